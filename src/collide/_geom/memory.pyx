@@ -1,0 +1,32 @@
+"""Heap memory without the GIL. Running out is a MemoryError."""
+
+from libc.stdlib cimport calloc, malloc, realloc
+
+
+cdef int out_of_memory(size_t count, size_t size) except -1 with gil:
+    raise MemoryError(f"cannot allocate {int(count) * int(size):,} bytes")
+
+
+cdef void* allocate(size_t count, size_t size) except NULL nogil:
+    cdef void* block = malloc(count * size + 1) if count < <size_t>-2 // size else NULL
+    if block == NULL:
+        out_of_memory(count, size)
+    return block
+
+
+cdef void* allocate_zeros(size_t count, size_t size) except NULL nogil:
+    cdef void* block = calloc(count + 1, size)
+    if block == NULL:
+        out_of_memory(count, size)
+    return block
+
+
+cdef int grow(Buffer* buffer, Py_ssize_t capacity, size_t size) except -1 nogil:
+    """Makes room for at least `capacity` items. On failure the buffer is as it was."""
+    capacity = max(capacity, 2 * buffer.capacity, 16)
+    cdef void* block = realloc(buffer.items, capacity * size)
+    if block == NULL:
+        out_of_memory(capacity, size)
+    buffer.items = block
+    buffer.capacity = capacity
+    return 0

@@ -1,0 +1,1 @@
+"""Spatial indexes over plain boxes and edges."""

@@ -1,0 +1,1 @@
+"""Queries on shapes held as C structs. Nothing here needs the GIL."""

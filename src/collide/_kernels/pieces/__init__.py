@@ -1,0 +1,1 @@
+"""The stages of `decompose`, whose docstring says how they fit together."""

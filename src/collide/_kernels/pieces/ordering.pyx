@@ -1,0 +1,54 @@
+"""A stable merge sort of points. `qsort` is slower, and breaks ties differently by platform."""
+
+from libc.string cimport memcpy
+
+from collide._geom.predicates cimport orient
+from collide._geom.vec cimport Vec
+
+
+cdef enum:
+    SHORT_RUN = 12
+
+
+cdef inline bint precedes(Vec a, Vec b, const Vec* pivot) noexcept nogil:
+    cdef double turn = 0 if pivot == NULL else orient(pivot[0], a, b)
+    return comes_first(a, b) if turn == 0 else turn > 0
+
+
+cdef inline void sort_short_run(Entry* entries, int count, const Vec* pivot) noexcept nogil:
+    cdef Entry moving
+    cdef int i, at
+    for i in range(1, count):
+        moving = entries[i]
+        at = i
+        while at > 0 and precedes(moving.key, entries[at - 1].key, pivot):
+            entries[at] = entries[at - 1]
+            at -= 1
+        entries[at] = moving
+
+
+cdef inline void merge_runs(Entry* entries, Entry* spare, int half, int count,
+                            const Vec* pivot) noexcept nogil:
+    cdef int left = 0, right = half
+    memcpy(spare, entries, half * sizeof(Entry))
+    while left < half:
+        if right < count and precedes(entries[right].key, spare[left].key, pivot):
+            entries[left + right - half] = entries[right]
+            right += 1
+        else:
+            entries[left + right - half] = spare[left]
+            left += 1
+
+
+cdef void sort_entries(Entry* entries, Entry* spare, int count, const Vec* pivot) noexcept nogil:
+    """Sorts by `comes_first`. `spare` needs room for half of the entries.
+
+    Given a pivot that comes before every key, it sorts counter-clockwise about that first.
+    """
+    cdef int half = count // 2
+    if count <= SHORT_RUN:
+        sort_short_run(entries, count, pivot)
+        return
+    sort_entries(entries, spare, half, pivot)
+    sort_entries(entries + half, spare, count - half, pivot)
+    merge_runs(entries, spare, half, count, pivot)

@@ -1,0 +1,291 @@
+"""Removes crossings by snap rounding (Hobby; Guibas and Marimont).
+
+Splitting edges at rounded crossings bends them, which can make new crossings without end. So the
+plane is cut into cells, two ulps of the largest coordinate wide. A cell is hot if it holds a
+vertex or a crossing, and each edge is led through the centre of every hot cell that it meets.
+The new edges cannot cross, provided that every test here is exact.
+"""
+
+from libc.math cimport fabs, floor, frexp, ldexp
+from libc.stdlib cimport free
+
+from collide._geom.exact cimport compare_crossings, exact_cross
+from collide._geom.memory cimport Buffer, allocate, append, new_buffer
+from collide._geom.predicates cimport CROSSING, edges_meeting, orient
+from collide._geom.vec cimport (
+    EPSILON, Box, Vec, box, box_around, dot, edge_box, greater, largest, left_of, magnitude, minus,
+    same, sign, vec,
+)
+from collide._index.tree cimport NO_ITEM, Slab, Tree, Walk, build_tree, next_in_walk, start_walk
+from collide._kernels.pieces.ordering cimport Entry, comes_first, entry_of, sort_entries
+from collide._kernels.pieces.rings cimport Rings, vertex_after
+
+
+cdef enum:
+    MAX_CROSSINGS = 1_000_000
+    # A crossing bends two edges. Edges that lie along each other bend at each other's ends too.
+    MAX_BENDS = 4 * MAX_CROSSINGS
+    NO_VERTEX = -1
+
+
+cdef struct Crossing:
+    int first
+    int second
+
+
+cdef struct Snapper:
+    Rings rings
+    Vec cell_size
+    Buffer crossings
+    Buffer cells  # entries: a hot cell's centre, and a vertex in it or NO_VERTEX
+    Buffer route  # entries: the hot cells along one edge
+    Buffer spare  # entries, for sorting
+    Buffer boxes
+    Tree* tree    # over `boxes`: first the edges, then the hot cells
+
+
+cdef int snap_round(Rings rings, bint keep_vertices, Buffer* vertices,
+                    Buffer* following) except -1 nogil:
+    """Writes the new rings into two empty buffers.
+
+    With `keep_vertices`, a vertex serves as the centre of its cell. Crossings may then remain.
+    """
+    cdef Snapper snapper
+    cdef Box around = box_around(rings.vertices, rings.count)
+    snapper.rings = rings
+    snapper.cell_size = vec(cell_size_for(around.min_x, around.max_x),
+                            cell_size_for(around.min_y, around.max_y))
+    snapper.crossings = snapper.cells = snapper.route = snapper.spare = snapper.boxes = new_buffer()
+    snapper.tree = NULL
+    try:
+        index_edges(&snapper)
+        find_crossings(&snapper)
+        find_hot_cells(&snapper)
+        index_cells(&snapper)
+        reroute_edges(&snapper, keep_vertices, vertices, following)
+    finally:
+        free(snapper.crossings.items)
+        free(snapper.cells.items)
+        free(snapper.route.items)
+        free(snapper.spare.items)
+        free(snapper.boxes.items)
+        free(snapper.tree)
+    return 0
+
+
+cdef int refuse_tangle() except -1 with gil:
+    raise ValueError(f"vertices: the polygon crosses or overlaps itself more than "
+                     f"{MAX_CROSSINGS:,} times, too often to split into convex parts")
+
+
+cdef double cell_size_for(double low, double high) noexcept nogil:
+    """The smallest power of two at which the cells' centres and sides are all doubles."""
+    cdef int exponent = 0
+    frexp(greater(fabs(low), fabs(high)), &exponent)
+    return ldexp(1, exponent - 52)
+
+
+cdef inline Vec end_of(Rings rings, int edge) noexcept nogil:
+    return rings.vertices[vertex_after(rings, edge)]
+
+
+cdef inline int add_entry(Buffer* entries, Vec key, int item) except -1 nogil:
+    (<Entry*>append(entries, 1, sizeof(Entry)))[0] = entry_of(key, item)
+    return 0
+
+
+cdef int sort_buffer(Snapper* snapper, Buffer* entries) except -1 nogil:
+    snapper.spare.count = 0
+    cdef Entry* spare = <Entry*>append(&snapper.spare, entries.count // 2, sizeof(Entry))
+    sort_entries(<Entry*>entries.items, spare, <int>entries.count, NULL)
+    return 0
+
+
+cdef int index_edges(Snapper* snapper) except -1 nogil:
+    cdef Rings rings = snapper.rings
+    cdef Box* boxes = <Box*>append(&snapper.boxes, rings.count, sizeof(Box))
+    cdef int edge
+    for edge in range(rings.count):
+        boxes[edge] = edge_box(rings.vertices[edge], end_of(rings, edge))
+    snapper.tree = build_tree(boxes, rings.count)
+    return 0
+
+
+cdef int index_cells(Snapper* snapper) except -1 nogil:
+    cdef const Entry* cells = <Entry*>snapper.cells.items
+    cdef double x = snapper.cell_size.x / 2, y = snapper.cell_size.y / 2
+    cdef int count = <int>snapper.cells.count, i
+    free(snapper.tree)
+    snapper.tree = NULL
+    snapper.boxes.count = 0
+    cdef Box* boxes = <Box*>append(&snapper.boxes, count, sizeof(Box))
+    for i in range(count):
+        boxes[i] = box(cells[i].key.x - x, cells[i].key.y - y,
+                       cells[i].key.x + x, cells[i].key.y + y)
+    snapper.tree = build_tree(boxes, count)
+    return 0
+
+
+cdef void walk_along(Walk* walk, const Tree* tree, Vec a, Vec b) noexcept nogil:
+    cdef Slab slab
+    slab.normal = left_of(minus(b, a))
+    cdef double slack = 16 * EPSILON * magnitude(edge_box(a, b)) * largest(slab.normal)
+    slab.low = dot(slab.normal, a) - slack
+    slab.high = dot(slab.normal, a) + slack
+    start_walk(walk, tree, edge_box(a, b), slab)
+
+
+cdef int find_crossings(Snapper* snapper) except -1 nogil:
+    cdef int edge
+    for edge in range(snapper.rings.count):
+        find_later_crossings(snapper, edge)
+        if snapper.crossings.count > MAX_CROSSINGS:
+            refuse_tangle()
+    return 0
+
+
+cdef int find_later_crossings(Snapper* snapper, int edge) except -1 nogil:
+    cdef Rings rings = snapper.rings
+    cdef Vec a = rings.vertices[edge], b = end_of(rings, edge)
+    cdef Crossing* crossing
+    cdef Walk walk
+    walk_along(&walk, snapper.tree, a, b)
+    cdef int other = next_in_walk(&walk)
+    while other != NO_ITEM:
+        if (other > edge
+                and edges_meeting(a, b, rings.vertices[other], end_of(rings, other)) == CROSSING):
+            crossing = <Crossing*>append(&snapper.crossings, 1, sizeof(Crossing))
+            crossing.first, crossing.second = edge, other
+        other = next_in_walk(&walk)
+    return 0
+
+
+cdef inline double cell_centre(double x, double size) noexcept nogil:
+    """A cell owns its low side and not its high one."""
+    cdef double whole = floor(x / size)
+    return (whole + (x >= (whole + 0.5) * size)) * size
+
+
+cdef inline bint crosses_left_of(double x, Vec a, Vec b, Vec c, Vec d) noexcept nogil:
+    return compare_crossings(a, b, c, d, vec(x, 0), vec(x, 1)) * sign(b.x - a.x) < 0
+
+
+cdef double crossing_column(Vec a, Vec b, Vec c, Vec d, double size) noexcept nogil:
+    """The x of the centre of the cell where ab crosses cd."""
+    if a.x == b.x:
+        return cell_centre(a.x, size)
+    cdef double near = exact_cross(c, d, c, a), far = exact_cross(c, d, c, b)
+    # The two have opposite signs, so nothing cancels and the guess is within a few cells.
+    cdef double x = cell_centre(a.x + (b.x - a.x) * (near / (near - far)), size)
+    while crosses_left_of(x - size / 2, a, b, c, d):
+        x -= size
+    while not crosses_left_of(x + size / 2, a, b, c, d):
+        x += size
+    return x
+
+
+cdef inline Vec transposed(Vec v) noexcept nogil:
+    return vec(v.y, v.x)
+
+
+cdef Vec crossing_cell(const Snapper* snapper, Crossing crossing) noexcept nogil:
+    cdef Rings rings = snapper.rings
+    cdef Vec a = rings.vertices[crossing.first], b = end_of(rings, crossing.first)
+    cdef Vec c = rings.vertices[crossing.second], d = end_of(rings, crossing.second)
+    return vec(crossing_column(a, b, c, d, snapper.cell_size.x),
+               crossing_column(transposed(a), transposed(b), transposed(c), transposed(d),
+                               snapper.cell_size.y))
+
+
+cdef int find_hot_cells(Snapper* snapper) except -1 nogil:
+    cdef const Crossing* crossings = <Crossing*>snapper.crossings.items
+    cdef const Vec* vertices = snapper.rings.vertices
+    cdef int i
+    # The vertices go in first, so that theirs are the entries that are kept.
+    for i in range(snapper.rings.count):
+        add_entry(&snapper.cells, vec(cell_centre(vertices[i].x, snapper.cell_size.x),
+                                      cell_centre(vertices[i].y, snapper.cell_size.y)), i)
+    for i in range(snapper.crossings.count):
+        add_entry(&snapper.cells, crossing_cell(snapper, crossings[i]), NO_VERTEX)
+    sort_buffer(snapper, &snapper.cells)
+    drop_repeats(&snapper.cells)
+    return 0
+
+
+cdef void drop_repeats(Buffer* sorted_entries) noexcept nogil:
+    cdef Entry* entries = <Entry*>sorted_entries.items
+    cdef Py_ssize_t kept = 1, i
+    for i in range(1, sorted_entries.count):
+        if not same(entries[i].key, entries[kept - 1].key):
+            entries[kept] = entries[i]
+            kept += 1
+    sorted_entries.count = kept
+
+
+cdef bint meets_cell(Vec a, Vec b, Box cell) noexcept nogil:
+    """Of its corners, a cell owns only the one that is low in both x and y."""
+    cdef Box span = edge_box(a, b)
+    if not (cell.min_x <= span.max_x and span.min_x < cell.max_x
+            and cell.min_y <= span.max_y and span.min_y < cell.max_y):
+        return False
+    if a.x == b.x or a.y == b.y:
+        return True
+    if comes_first(b, a):
+        a, b = b, a
+    if a.y < b.y:
+        return (orient(a, b, vec(cell.min_x, cell.max_y)) > 0
+                and orient(a, b, vec(cell.max_x, cell.min_y)) < 0)
+    return (orient(a, b, vec(cell.max_x, cell.max_y)) > 0
+            and orient(a, b, vec(cell.min_x, cell.min_y)) <= 0)
+
+
+cdef int find_route(Snapper* snapper, Vec a, Vec b) except -1 nogil:
+    """Lists the hot cells that an edge meets, from a to b."""
+    cdef const Entry* cells = <Entry*>snapper.cells.items
+    cdef const Box* boxes = <Box*>snapper.boxes.items
+    cdef Vec heading = vec(sign(b.x - a.x), sign(b.y - a.y))
+    cdef Walk walk
+    snapper.route.count = 0
+    walk_along(&walk, snapper.tree, a, b)
+    cdef int cell = next_in_walk(&walk)
+    while cell != NO_ITEM:
+        if meets_cell(a, b, boxes[cell]):
+            add_entry(&snapper.route,
+                      vec(cells[cell].key.x * heading.x, cells[cell].key.y * heading.y), cell)
+        cell = next_in_walk(&walk)
+    return sort_buffer(snapper, &snapper.route)
+
+
+cdef int add_route(const Snapper* snapper, bint keep_vertices, Buffer* vertices,
+                   Buffer* following) except -1 nogil:
+    """Adds a vertex for each cell on the route. The last one is left for the caller to link."""
+    cdef const Entry* route = <Entry*>snapper.route.items
+    cdef Entry cell
+    cdef Py_ssize_t i
+    for i in range(snapper.route.count):
+        cell = (<Entry*>snapper.cells.items)[route[i].item]
+        if keep_vertices and cell.item != NO_VERTEX:
+            cell.key = snapper.rings.vertices[cell.item]
+        (<Vec*>append(vertices, 1, sizeof(Vec)))[0] = cell.key
+        (<int*>append(following, 1, sizeof(int)))[0] = <int>vertices.count
+    return 0
+
+
+cdef int reroute_edges(Snapper* snapper, bint keep_vertices, Buffer* vertices,
+                       Buffer* following) except -1 nogil:
+    cdef Rings rings = snapper.rings
+    cdef int* starts = <int*>allocate(rings.count + 1, sizeof(int))
+    cdef int edge
+    try:
+        starts[0] = 0
+        for edge in range(rings.count):
+            find_route(snapper, rings.vertices[edge], end_of(rings, edge))
+            add_route(snapper, keep_vertices, vertices, following)
+            starts[edge + 1] = <int>vertices.count
+            if vertices.count > 2 * rings.count + MAX_BENDS:
+                refuse_tangle()
+        for edge in range(rings.count):
+            (<int*>following.items)[starts[edge + 1] - 1] = starts[vertex_after(rings, edge)]
+    finally:
+        free(starts)
+    return 0

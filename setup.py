@@ -34,6 +34,9 @@ GCC_FLAGS = [
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fvisibility=hidden",
+    "-fno-wrapv",  # Python asks for wrapping, which gets in the way of vectorising
+    "-Wno-uninitialized",  # Cython makes temporaries that gcc cannot see through
+    "-Wno-maybe-uninitialized",
     # A loop is vectorised only if everything that it calls is inlined.
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",
 ]

@@ -1,0 +1,227 @@
+"""Rays and fast movers: raycast and sweep, for one or for arrays."""
+
+cimport cython
+from libc.math cimport INFINITY, fabs
+
+from collide._array cimport ShapeArray
+from collide._batch cimport Batch, numbers_operand, shapes_operand
+from collide._geom.vec cimport Vec, vec
+from collide._kernels.geom cimport Geom, in_range
+from collide._kernels.motion cimport MAX_TURN, Motion, motion_of
+from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from
+from collide._kernels.raycast cimport raycast as geom_raycast
+from collide._kernels.sweep cimport sweep as geom_sweep
+from collide._loops.lanes cimport Lanes
+from collide._loops.rows cimport is_absent, refuse_row, row_geom
+from collide._results cimport (
+    RayHit, RayHits, SweepHit, SweepHits, new_casts, single_cast, store_hit,
+)
+from collide._shapes cimport geom_of
+from collide._tasks cimport check_workers
+from collide._values cimport is_many, is_many_points, number, read_pair, read_point
+
+from functools import partial
+
+from collide._arrays import Points
+
+
+cdef class CastBatch(Batch):
+    cdef object cast(self, type kind, list operands, object workers):
+        """Runs the batch, and returns its RayHits or SweepHits."""
+        self.prepare(operands)
+        result = new_casts(kind, &self.extent, &self.columns)
+        self.execute(workers, False)
+        return result
+
+
+cdef Vec checked_direction(object direction) except *:
+    cdef Vec v
+    read_pair(direction, "direction", &v)
+    if not is_direction(v):
+        raise ValueError(f"direction must be finite and not zero, but is ({v.x}, {v.y})")
+    return v
+
+
+cdef double checked_limit(object max_distance) except? -1:
+    cdef double limit = number(max_distance, "max_distance")
+    if not limit >= 0:
+        raise ValueError(f"max_distance must be 0 or more, not {limit}")
+    return limit
+
+
+cdef double checked_turn(object turn) except? -1:
+    cdef double angle = number(turn, "turn")
+    if not fabs(angle) <= MAX_TURN:
+        raise ValueError(f"turn must be finite and within {MAX_TURN:g} radians, not {angle}")
+    return angle
+
+
+def check_point(str name, point):
+    cdef Vec unused
+    read_point(point, name, &unused)
+
+
+cdef object points_operand(object points, str name):
+    if isinstance(points, Points):
+        return points
+    if isinstance(points, ShapeArray):
+        raise TypeError(f"{name} must be points, not {type(points).__name__}")
+    return numbers_operand(points if is_many_points(points) else single_point(points, name), name,
+                           2, partial(check_point, name))
+
+
+cdef tuple single_point(object point, str name):
+    cdef Vec v
+    read_pair(point, name, &v)
+    return v.x, v.y
+
+
+cdef inline bint is_array_of_points(object value) except -1:
+    return isinstance(value, ShapeArray) or is_many_points(value)
+
+
+cdef inline Vec vector_in(const Lanes* lanes, int row) noexcept nogil:
+    return vec(lanes.field[0][row], lanes.field[1][row])
+
+
+cdef inline bint is_point(Vec v) noexcept nogil:
+    return in_range(v.x) & in_range(v.y)
+
+
+cdef bint read_ray(object origin, object direction, object max_distance, Ray* ray,
+                   double* limit) except -1:
+    """Returns False if any argument is an array."""
+    cdef Vec start
+    if is_array_of_points(origin) or is_array_of_points(direction) or (
+            type(max_distance) is not float and is_many(max_distance, 0)):
+        return False
+    read_point(origin, "origin", &start)
+    ray[0], limit[0] = ray_from(start, checked_direction(direction)), checked_limit(max_distance)
+    return True
+
+
+cdef list ray_operands(object origin, object direction, object max_distance):
+    if not is_many_points(direction):
+        direction = single_point(direction, "direction")
+    return [points_operand(origin, "origin"),
+            numbers_operand(direction, "direction", 2, lambda row: checked_direction(row).x),
+            numbers_operand(max_distance, "max_distance", 1, lambda row: checked_limit(row))]
+
+
+cdef int ray_in_row(const Lanes* lanes, int row, Ray* ray, double* limit) except -1 nogil:
+    """From the lanes of `ray_operands`. Returns False for an absent row."""
+    cdef Vec origin = vector_in(lanes, row), direction = vector_in(lanes + 1, row)
+    limit[0] = lanes[2].field[0][row]
+    if is_absent(lanes, row):
+        return False
+    if not (is_point(origin) and is_direction(direction) and limit[0] >= 0):
+        refuse_row()
+    ray[0] = ray_from(origin, direction)
+    return True
+
+
+@cython.final
+cdef class RayBatch(CastBatch):
+    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef Ray ray
+        cdef Hit hit
+        cdef double limit
+        cdef int row
+        for row in range(count):
+            if not is_absent(lanes, row) and ray_in_row(lanes + 1, row, &ray, &limit):
+                geom_raycast(row_geom(lanes, row), &ray, limit, &hit)
+            else:
+                hit = no_hit(INFINITY)
+            store_hit(&self.columns, start + row, &hit)
+        return 0
+
+
+def raycast(target, origin, direction, max_distance=float("inf"), *, workers=1):
+    """Where a ray first meets the target, or None. `direction` has any length but zero.
+
+    A ray that starts in the target hits at distance 0, with the normal (0, 0).
+    """
+    cdef Geom spare
+    cdef Ray ray
+    cdef Hit hit
+    cdef double limit
+    if isinstance(target, ShapeArray) or not read_ray(origin, direction, max_distance, &ray, &limit):
+        return (<RayBatch>RayBatch.__new__(RayBatch)).cast(
+            RayHits, [shapes_operand(target, "target"),
+                      *ray_operands(origin, direction, max_distance)], workers)
+    check_workers(workers)
+    geom_raycast(geom_of(target, "target", &spare), &ray, limit, &hit)
+    return single_cast(RayHit, &hit)
+
+
+cdef int require_pivot() except -1:
+    raise ValueError("a turn needs a pivot: the point, in world coordinates, to turn about")
+
+
+cdef bint read_motion(object move, object turn, object pivot, Motion* motion) except -1:
+    """Returns False if any argument is an array."""
+    cdef Vec vector, centre = vec(0, 0)
+    if is_array_of_points(move) or is_many(turn, 0) or (
+            pivot is not None and is_array_of_points(pivot)):
+        return False
+    read_point(move, "motion", &vector)
+    cdef double angle = checked_turn(turn)
+    if pivot is not None:
+        read_point(pivot, "pivot", &centre)
+    elif angle != 0:
+        require_pivot()
+    motion[0] = motion_of(vector, angle, centre)
+    return True
+
+
+cdef list motion_operands(object move, object turn, object pivot):
+    turns = numbers_operand(turn, "turn", 1, lambda row: checked_turn(row))
+    if pivot is None and turns.array.any():
+        require_pivot()
+    return [points_operand(move, "motion"), turns,
+            points_operand((0.0, 0.0) if pivot is None else pivot, "pivot")]
+
+
+cdef int motion_in_row(const Lanes* lanes, int row, Motion* motion) except -1 nogil:
+    """From the lanes of `motion_operands`. Returns False for an absent row."""
+    cdef Vec move = vector_in(lanes, row), pivot = vector_in(lanes + 2, row)
+    if is_absent(lanes, row) or is_absent(lanes + 2, row):
+        return False
+    if not (is_point(move) and is_point(pivot) and fabs(lanes[1].field[0][row]) <= MAX_TURN):
+        refuse_row()
+    motion[0] = motion_of(move, lanes[1].field[0][row], pivot)
+    return True
+
+
+@cython.final
+cdef class SweepBatch(CastBatch):
+    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef Motion motion
+        cdef Hit hit
+        cdef int row
+        for row in range(count):
+            if (is_absent(lanes, row) or is_absent(lanes + 1, row)
+                    or not motion_in_row(lanes + 2, row, &motion)):
+                hit = no_hit(1)
+            else:
+                geom_sweep(row_geom(lanes, row), motion, row_geom(lanes + 1, row), &hit)
+            store_hit(&self.columns, start + row, &hit)
+        return 0
+
+
+def sweep(a, motion, b, *, turn=0, pivot=None, workers=1):
+    """Where `a`, moving by `motion` and turning by `turn` about `pivot`, first hits `b`; or None.
+
+    Touching while moving along or away is no hit. Starting overlapped is a hit at fraction 0.
+    """
+    cdef Geom spare_a, spare_b
+    cdef Motion path
+    cdef Hit hit
+    if (isinstance(a, ShapeArray) or isinstance(b, ShapeArray)
+            or not read_motion(motion, turn, pivot, &path)):
+        return (<SweepBatch>SweepBatch.__new__(SweepBatch)).cast(
+            SweepHits, [shapes_operand(a, "a"), shapes_operand(b, "b"),
+                        *motion_operands(motion, turn, pivot)], workers)
+    check_workers(workers)
+    geom_sweep(geom_of(a, "a", &spare_a), path, geom_of(b, "b", &spare_b), &hit)
+    return single_cast(SweepHit, &hit)

@@ -1,0 +1,141 @@
+"""The forms in which Cocos passes a shape: one argument, or two for a circle or a segment."""
+
+from collide._array cimport ShapeArray
+from collide._geom.vec cimport Vec
+from collide._kernels.geom cimport (
+    CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, fields_of,
+)
+from collide._shapes cimport Shape, set_fields, set_rings
+from collide._values cimport is_many, is_many_points, number, read_pair, refuse_other_shape
+from collide._vec2 cimport Vec2
+
+import numpy as np
+
+from collide import _arrays
+from collide._shapes import FIELD_NAMES
+
+ROLES = {POINT: "a point", RECT: "a rect", OBB: "an OBB", POLYGON: "a polygon"}
+ARRAY_TYPES = {
+    POINT: _arrays.Points, RECT: _arrays.Rects, OBB: _arrays.OBBs, POLYGON: _arrays.Polygons,
+}
+
+
+cdef int refuse_kind(int kind, object value) except -1:
+    raise TypeError(f"expected {ROLES[kind]}, not {type(value).__name__}")
+
+
+cdef inline bint is_array(object value, int axes) except -1:
+    return not isinstance(value, Vec2) and (isinstance(value, ShapeArray) or (
+        is_many_points(value) if axes == 1 else is_many(value, axes)))
+
+
+cdef inline bint read_one_point(object value, Vec* out) except -1:
+    if isinstance(value, Shape):
+        if (<Shape>value).geom.kind != POINT:
+            refuse_kind(POINT, value)
+        out[0] = (<Shape>value).geom.corners[0]
+    elif is_array(value, 1):
+        return False
+    else:
+        read_pair(value, "a point", out)
+    return True
+
+
+cdef int read_box(int kind, object value, Geom* spare) except -1:
+    cdef Fields fields = fields_of(0, 0, 0, 0, 0)
+    cdef tuple names = FIELD_NAMES[kind]
+    cdef int i
+    if isinstance(value, (tuple, list, np.ndarray)) and not hasattr(value, "_fields"):
+        if len(value) != len(names):
+            raise ValueError(f"{ROLES[kind]} must be ({', '.join(names)})")
+        for i in range(len(names)):
+            (<double*>&fields)[i] = number(value[i], names[i])
+        return set_fields(spare, kind, fields)
+    if kind == RECT:
+        refuse_other_shape(value, "rect", "a rect")
+    for i in range(len(names)):
+        if (field := getattr(value, names[i], None)) is None:
+            refuse_kind(kind, value)
+        (<double*>&fields)[i] = number(field, names[i])
+    return set_fields(spare, kind, fields)
+
+
+cdef bint read_two_arguments(int kind, object first, object second, Geom* spare) except -1:
+    cdef Vec p, q
+    if not read_one_point(first, &p):
+        return False
+    if kind == SEGMENT:
+        if not read_one_point(second, &q):
+            return False
+    elif type(second) is not float and is_many(second, 0):
+        return False
+    else:
+        q.x, q.y = number(second, "radius") if kind == CIRCLE else 0, 0
+    set_fields(spare, kind, fields_of(p.x, p.y, q.x, q.y, 0))
+    return True
+
+
+cdef int read_form(int kind, object first, object second, Geom* spare,
+                   const Geom** out) except -1:
+    """Points `out` at one shape, made in `spare` if need be. Returns False for an array."""
+    out[0] = spare
+    if kind == POINT or kind == CIRCLE or kind == SEGMENT:
+        return read_two_arguments(kind, first, second, spare)
+    if isinstance(first, Shape):
+        out[0] = &(<Shape>first).geom
+        return True if out[0].kind == kind else refuse_kind(kind, first)
+    if is_array(first, 2 if kind == POLYGON else 1):
+        return False
+    if kind != POLYGON:
+        read_box(kind, first, spare)
+    else:
+        set_rings(spare, POLYGON, (first,))
+    return True
+
+
+cdef int check_rows(int kind, ShapeArray array) except -1:
+    cdef Shape shape
+    if isinstance(array, _arrays.Placed):
+        shape = array.base
+        # A placed Rect is an OBB once it is turned.
+        if shape.geom.kind == RECT and (kind == OBB or np.any(array.columns[2])):
+            return 0 if kind == OBB else refuse_kind(kind, shape.at(angle=1))
+        return 0 if shape.geom.kind == kind else refuse_kind(kind, shape)
+    if isinstance(array, _arrays.Shapes):
+        for shape in array.ravel():
+            if shape.geom.kind != kind and shape.geom.count:
+                refuse_kind(kind, shape)
+    elif array.kind != kind:
+        refuse_kind(kind, array)
+    return 0
+
+
+cdef ShapeArray array_of(int kind, object value):
+    if isinstance(value, ShapeArray):
+        check_rows(kind, value)
+        return value
+    return ARRAY_TYPES[kind](value)
+
+
+cdef tuple point_columns(object value):
+    """x, y and which rows are present."""
+    cdef Vec p
+    if read_one_point(value, &p):
+        return p.x, p.y, None
+    points = array_of(POINT, value)
+    if isinstance(points, _arrays.Points):
+        return points.x, points.y, points.where
+    bounds = points.bounds
+    return bounds[..., 0], bounds[..., 1], ~np.isnan(bounds[..., 0])
+
+
+cdef object form_operand(int kind, object first, object second):
+    """The array of shapes for arguments of which `read_form` returned False."""
+    if kind != CIRCLE and kind != SEGMENT:
+        return array_of(kind, first)
+    x1, y1, where = point_columns(first)
+    if kind == CIRCLE:
+        return _arrays.Circles(x1, y1, second, where=where)
+    x2, y2, also = point_columns(second)
+    return _arrays.Segments(
+        x1, y1, x2, y2, where=also if where is None else where if also is None else where & also)

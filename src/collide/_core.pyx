@@ -1,0 +1,79 @@
+"""The yes-or-no queries: one pair at once, arrays handed on to the loops."""
+
+cimport cython
+cimport numpy as cnp
+
+from collide._array cimport ShapeArray
+from collide._batch cimport Batch, shapes_operand, test_rows
+from collide._kernels.contains cimport contains as geom_contains
+from collide._kernels.geom cimport Geom
+from collide._kernels.overlap cimport Rule, hits, meets, rule_of
+from collide._loops.lanes cimport Lanes
+from collide._loops.rows cimport block_hits, both_fit_lanes
+from collide._shapes cimport Shape, geom_of
+from collide._strides cimport new_array
+from collide._tasks cimport check_workers
+from collide._values cimport non_negative
+
+cnp.import_array()
+
+
+cdef int read_rule(object touching, object margin, Rule* rule) except -1:
+    rule[0] = rule_of(touching, non_negative(margin, "margin"))
+    if rule.margin > 0 and not rule.touching:
+        raise ValueError("margin cannot be combined with touching=False")
+    return 0
+
+
+@cython.final
+cdef class HitsBatch(Batch):
+    cdef Rule rule
+    cdef unsigned char* answers
+
+    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        return block_hits(lanes, lanes + 1, count, self.rule, self.answers + start)
+
+
+cdef object hits_of_arrays(object a, object b, Rule rule, object workers):
+    cdef HitsBatch batch = HitsBatch.__new__(HitsBatch)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    cdef cnp.ndarray answers = new_array(&batch.extent, cnp.NPY_BOOL, 0)
+    batch.rule, batch.answers = rule, <unsigned char*>cnp.PyArray_DATA(answers)
+    batch.execute(workers, both_fit_lanes(batch.sources, batch.sources + 1))
+    return answers
+
+
+cdef object hits_of(object a, object b, Rule rule, object workers):
+    cdef Geom spare_a, spare_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return hits_of_arrays(a, b, rule, workers)
+    check_workers(workers)
+    return <bint>hits(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b), rule)
+
+
+cdef object ZERO = 0, ONE = 1
+
+
+def intersects(a, b, *, touching=True, margin=0, workers=1):
+    """Whether two shapes meet: a bool, or for arrays of shapes a bool array. Exact.
+
+    With `touching=False` their interiors must meet. With a `margin` the gap may be up to that.
+    """
+    cdef Rule rule
+    if (touching is True and margin is ZERO and workers is ONE
+            and isinstance(a, Shape) and isinstance(b, Shape)):
+        return <bint>meets(&(<Shape>a).geom, &(<Shape>b).geom)
+    read_rule(touching, margin, &rule)
+    return hits_of(a, b, rule, workers)
+
+
+def contains(a, b, *, workers=1):
+    """Whether `b` lies wholly in `a`, border included. Exact.
+
+    A Compound or a Polyline as `a` takes points only.
+    """
+    cdef Geom spare_a, spare_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return test_rows(geom_contains, a, b, workers)
+    check_workers(workers)
+    return <bint>geom_contains(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b))

@@ -1,0 +1,222 @@
+"""The shortest way out for concave and compound shapes.
+
+Each pair of convex pieces is an obstacle among the moves of b, and the answer is the nearest
+move inside none of them. The search knows only the obstacles that it has run into. It tries the
+nearest exit from those; if some other obstacle covers that exit, it learns that one and goes on.
+So the cost follows the geometry around the overlap, not the size of the shapes.
+"""
+
+from libc.math cimport INFINITY, fabs
+from libc.stdlib cimport free
+
+from collide._geom.memory cimport Buffer, allocate, append, new_buffer
+from collide._geom.signals cimport poll_signals
+from collide._geom.vec cimport (
+    Box, Vec, box, box_holds, boxes_meet, centre_of, greater, grown, length, lesser, magnitude,
+    negated, point_box, shifted, times, vec,
+)
+from collide._index.tree cimport Probe, still_probe
+from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
+from collide._kernels.exits cimport Exit, Exits, add_own_exits, add_shared_exits, take_nearest
+from collide._kernels.geom cimport Geom, is_thin
+from collide._kernels.manifold cimport Contact, is_clean, long_tail, tolerance_for
+from collide._kernels.obstacle cimport (
+    Obstacle, Room, Separation, Side, close_room, obstacle_for, open_room, separation, sides_in,
+)
+from collide._kernels.touches cimport Touch, Touches, is_in_seam, resting_normal, set_outer_points
+
+
+cdef struct Known:
+    Box box
+    double reach  # beyond this distance it covers nothing, and can be forgotten
+    const Geom* a
+    const Geom* b
+    Obstacle obstacle
+
+
+cdef struct Escape:
+    const Geom* a
+    const Geom* b
+    Exits exits
+    Buffer known
+    Buffer touching
+    Room room
+
+
+cdef void forget_passed(Escape* search) noexcept nogil:
+    cdef Known* known = <Known*>search.known.items
+    cdef Py_ssize_t kept = 0, i
+    for i in range(search.known.count):
+        if known[i].reach < search.exits.nearest - 2 * search.exits.tolerance:
+            free(known[i].obstacle.sides)
+            continue
+        if kept != i:
+            known[kept] = known[i]
+        kept += 1
+    search.known.count = kept
+
+
+cdef int learn(Escape* search, const Geom* a, const Geom* b) except -1 nogil:
+    """Adds the exits of one more pair's obstacle, unless it is known."""
+    cdef Known* known = <Known*>search.known.items
+    cdef Py_ssize_t i
+    for i in range(search.known.count):
+        if known[i].a == a and known[i].b == b:
+            return 0
+    if search.known.count % 16 == 15:
+        forget_passed(search)
+    cdef Known* added = <Known*>append(&search.known, 1, sizeof(Known))
+    added.a, added.b, added.obstacle.sides = a, b, NULL
+    added.obstacle = obstacle_for(a, b, <Side*>allocate(a.count + b.count, sizeof(Side)))
+    added.box = grown(box(a.box.min_x - b.box.max_x, a.box.min_y - b.box.max_y,
+                          a.box.max_x - b.box.min_x, a.box.max_y - b.box.min_y),
+                      added.obstacle.tolerance)
+    added.reach = length(vec(greater(-added.box.min_x, added.box.max_x),
+                             greater(-added.box.min_y, added.box.max_y)))
+    search.exits.tolerance = greater(search.exits.tolerance, added.obstacle.tolerance)
+    add_own_exits(&search.exits, &added.obstacle, is_thin(a) or is_thin(b))
+    known = <Known*>search.known.items
+    for i in range(search.known.count - 1):
+        if boxes_meet(known[i].box, added.box):
+            add_shared_exits(&search.exits, &added.obstacle, &known[i].obstacle)
+    return 0
+
+
+cdef bint is_known_to_be_covered(const Escape* search, Vec move) noexcept nogil:
+    cdef Known* known = <Known*>search.known.items
+    cdef Py_ssize_t i
+    for i in range(search.known.count - 1, -1, -1):
+        if box_holds(known[i].box, point_box(move)) and (
+                separation(&known[i].obstacle, move).gap < -search.exits.tolerance):
+            return True
+    return False
+
+
+cdef inline Probe probe_at(Box near, Vec move, double tolerance) noexcept nogil:
+    near = shifted(near, move)
+    return still_probe(grown(near, tolerance + tolerance_for(near, point_box(move))))
+
+
+cdef int examine(Escape* search, Vec move, Touch* deepest) except -1 nogil:
+    """Returns whether some pair overlaps after that move. If none does, lists those that touch."""
+    cdef Pieces of_a, of_b
+    cdef Piece a, b
+    cdef Obstacle obstacle
+    cdef Separation apart
+    cdef Touch touch
+    cdef double least = INFINITY, tolerance
+    search.touching.count = 0
+    start_pieces(&of_b, search.b, probe_at(search.a.box, negated(move), search.exits.tolerance))
+    while next_piece(&of_b, 0, &b):
+        start_pieces(&of_a, search.a, probe_at(b.geom.box, move, search.exits.tolerance))
+        while next_piece(&of_a, 0, &a):
+            obstacle = obstacle_for(a.geom, b.geom, sides_in(&search.room, a.geom, b.geom))
+            apart = separation(&obstacle, move)
+            tolerance = greater(search.exits.tolerance, obstacle.tolerance)
+            touch.a, touch.b, touch.normal = a.geom, b.geom, apart.normal
+            if apart.gap < lesser(least, -tolerance):
+                least, deepest[0] = apart.gap, touch
+            elif fabs(apart.gap) <= tolerance:
+                (<Touch*>append(&search.touching, 1, sizeof(Touch)))[0] = touch
+    return least < INFINITY
+
+
+cdef Touches touches_at(Escape* search, Vec move) noexcept nogil:
+    cdef Touches touches
+    cdef Py_ssize_t i
+    touches.items, touches.count = <Touch*>search.touching.items, search.touching.count
+    touches.move, touches.tolerance, touches.room = move, search.exits.tolerance, &search.room
+    for i in range(touches.count):
+        touches.tolerance = greater(
+            touches.tolerance, tolerance_for(touches.items[i].a.box, touches.items[i].b.box))
+    return touches
+
+
+cdef int is_free(Escape* search, Vec move) except -1 nogil:
+    """If it is not, the search learns what is in the way."""
+    cdef Touch deepest
+    cdef Touches touches
+    cdef Py_ssize_t i
+    if is_known_to_be_covered(search, move):
+        return False
+    if examine(search, move, &deepest):
+        learn(search, deepest.a, deepest.b)
+        return False
+    touches = touches_at(search, move)
+    if not is_in_seam(&touches):
+        return True
+    for i in range(touches.count):
+        learn(search, touches.items[i].a, touches.items[i].b)
+    return False
+
+
+cdef Exit past_the_bounds(Box a, Box b) noexcept nogil:
+    """A way out that always exists."""
+    cdef double[4] distances = [a.max_x - b.min_x, b.max_x - a.min_x,
+                                a.max_y - b.min_y, b.max_y - a.min_y]
+    cdef Exit way
+    cdef int best = 0, i
+    for i in range(4):
+        best = i if distances[i] < distances[best] else best
+    way.distance = distances[best]
+    way.normal = vec((best == 0) - (best == 1), (best == 2) - (best == 3))
+    way.move = times(way.normal, way.distance)
+    return way
+
+
+cdef int find_exit(Escape* search, Exit* way) except -1 nogil:
+    cdef Exit last_resort = past_the_bounds(search.a.box, search.b.box)
+    cdef Touch unused
+    cdef double polled = 0
+    cdef unsigned int tried = 0
+    search.exits.furthest = last_resort.distance
+    way.distance, way.move, way.normal = 0, vec(0, 0), last_resort.normal
+    while not is_free(search, way.move):
+        if not take_nearest(&search.exits, way):
+            way[0] = last_resort
+            return examine(search, way.move, &unused)
+        tried += 1
+        if tried % 64 == 0:
+            poll_signals(&polled)
+    return 0
+
+
+cdef bint all_clean(const Touches* touches, Vec normal) noexcept nogil:
+    cdef const Touch* touch
+    cdef Py_ssize_t i
+    for i in range(touches.count):
+        touch = touches.items + i
+        if not is_clean(touch.a.box, touch.b.box, normal) or (
+                long_tail(touch.a.radius) + long_tail(touch.b.radius) > 0):
+            return False
+    return long_tail(touches.move.x) + long_tail(touches.move.y) == 0
+
+
+cdef double escape(const Geom* a, const Geom* b, Contact* contact, bint* clean) except -1 nogil:
+    """Returns the tolerance that it worked to. `clean` says that nothing was rounded."""
+    cdef Escape search
+    cdef Touches touches
+    cdef Exit way
+    cdef Py_ssize_t i
+    search.a, search.b = a, b
+    search.known = search.touching = search.exits.heap = new_buffer()
+    search.exits.nearest = search.exits.tolerance = 0
+    open_room(&search.room)
+    try:
+        find_exit(&search, &way)
+        touches = touches_at(&search, way.move)
+        contact.normal, contact.depth = way.normal, way.distance
+        if way.distance <= touches.tolerance:
+            resting_normal(&touches, &contact.normal)
+        contact.first = contact.second = centre_of(
+            a.box if magnitude(a.box) < magnitude(b.box) else b.box)
+        set_outer_points(&touches, contact)
+        clean[0] = all_clean(&touches, contact.normal)
+        return touches.tolerance
+    finally:
+        for i in range(search.known.count):
+            free((<Known*>search.known.items)[i].obstacle.sides)
+        free(search.known.items)
+        free(search.touching.items)
+        free(search.exits.heap.items)
+        close_room(&search.room)

@@ -1,0 +1,139 @@
+"""The points that can be the nearest to the origin outside some obstacles, nearest first.
+
+An obstacle's border is made of straight sides and of arcs about its corners. The nearest free
+point is the nearest point of one of those, or a place where two of them cross. Arcs are taken as
+whole circles: the extra points are inside the obstacle, and the search drops them.
+"""
+
+from libc.math cimport fabs, sqrt
+
+from collide._geom.memory cimport append
+from collide._geom.vec cimport (
+    Vec, advanced, clamp, cross, dot, greater, left_of, length, lesser, minus, negated, plus, times,
+    unit,
+)
+from collide._kernels.nearest cimport inverse_square, share_along
+from collide._kernels.obstacle cimport Obstacle, Side
+
+
+cdef int push(Exits* exits, double distance, Vec move, Vec normal) except -1 nogil:
+    if not exits.nearest - exits.tolerance <= distance <= exits.furthest + exits.tolerance:
+        return 0
+    append(&exits.heap, 1, sizeof(Exit))
+    cdef Exit* heap = <Exit*>exits.heap.items
+    cdef Py_ssize_t at = exits.heap.count - 1
+    while at and heap[(at - 1) // 2].distance > distance:
+        heap[at] = heap[(at - 1) // 2]
+        at = (at - 1) // 2
+    heap[at].distance, heap[at].move, heap[at].normal = distance, move, normal
+    return 0
+
+
+cdef inline int push_point(Exits* exits, Vec move) except -1 nogil:
+    return push(exits, length(move), move, unit(move))
+
+
+cdef bint take_nearest(Exits* exits, Exit* out) noexcept nogil:
+    """Returns False if there are none."""
+    cdef Exit* heap = <Exit*>exits.heap.items
+    cdef Py_ssize_t last = exits.heap.count - 1, at = 0, child
+    if last < 0:
+        return False
+    out[0], exits.heap.count = heap[0], last
+    while (child := 2 * at + 1) < last:
+        child += child + 1 < last and heap[child + 1].distance < heap[child].distance
+        if heap[child].distance >= heap[last].distance:
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at] = heap[last]
+    exits.nearest = out.distance
+    return True
+
+
+cdef inline Side outer_side(const Obstacle* obstacle, int i) noexcept nogil:
+    cdef Side side = obstacle.sides[i]
+    side.start = advanced(side.start, side.normal, obstacle.radius)
+    return side
+
+
+cdef int add_own_exits(Exits* exits, const Obstacle* obstacle, bint with_corners) except -1 nogil:
+    cdef Side side
+    cdef Vec corner, outward
+    cdef double share, height
+    cdef int i
+    for i in range(obstacle.count):
+        side, corner = outer_side(obstacle, i), obstacle.sides[i].start
+        share = share_along(negated(side.start), side.along, inverse_square(side.along))
+        height = dot(side.start, side.normal)
+        if height >= 0 and fabs(cross(side.normal, advanced(side.start, side.along, share))) <= (
+                exits.tolerance):
+            push(exits, height, times(side.normal, height), side.normal)
+        else:
+            push_point(exits, advanced(side.start, side.along, share))
+        if with_corners:
+            push_point(exits, side.start)
+        if obstacle.radius > length(corner):
+            outward, height = unit(negated(corner)), obstacle.radius - length(corner)
+            push(exits, height, times(outward, height), outward)
+    return 0
+
+
+cdef inline int cross_sides(Exits* exits, const Side* a, const Side* b) except -1 nogil:
+    cdef double before = dot(minus(a.start, b.start), b.normal)
+    cdef double after = before + dot(a.along, b.normal)
+    if (lesser(before, after) > exits.tolerance or greater(before, after) < -exits.tolerance
+            or fabs(before - after) <= exits.tolerance):
+        return 0
+    cdef Vec move = advanced(a.start, a.along, clamp(before / (before - after), 0, 1))
+    cdef double reached = cross(b.normal, minus(move, b.start))
+    if -exits.tolerance <= reached <= cross(b.normal, b.along) + exits.tolerance:
+        push_point(exits, move)
+    return 0
+
+
+cdef int cross_side_and_circle(Exits* exits, const Side* side, Vec centre,
+                               double radius) except -1 nogil:
+    cdef Vec forward = left_of(side.normal), offset = minus(centre, side.start)
+    cdef double height = fabs(dot(offset, side.normal)), reached
+    cdef int way
+    if height > radius + exits.tolerance:
+        return 0
+    for way in range(-1, 2, 2):
+        reached = dot(offset, forward) + way * sqrt(greater(radius - height, 0) * (radius + height))
+        if -exits.tolerance <= reached <= dot(side.along, forward) + exits.tolerance:
+            push_point(exits, advanced(side.start, forward, reached))
+    return 0
+
+
+cdef int cross_circles(Exits* exits, Vec a, double a_radius, Vec b,
+                       double b_radius) except -1 nogil:
+    if a_radius > b_radius:  # working from the smaller circle keeps the points on both
+        a, b, a_radius, b_radius = b, a, b_radius, a_radius
+    cdef double apart = length(minus(b, a))
+    if not greater(b_radius - a_radius - exits.tolerance, 0) < apart <= (
+            a_radius + b_radius + exits.tolerance):
+        return 0
+    cdef Vec toward = unit(minus(b, a))
+    cdef double along = clamp(((apart - b_radius) * (apart + b_radius) + a_radius * a_radius)
+                              / (2 * apart), -a_radius, a_radius)
+    cdef Vec across = times(left_of(toward), sqrt((a_radius - along) * (a_radius + along)))
+    push_point(exits, plus(advanced(a, toward, along), across))
+    return push_point(exits, minus(advanced(a, toward, along), across))
+
+
+cdef int add_shared_exits(Exits* exits, const Obstacle* a, const Obstacle* b) except -1 nogil:
+    cdef Side first, second
+    cdef int i, j
+    for i in range(a.count):
+        first = outer_side(a, i)
+        for j in range(b.count):
+            second = outer_side(b, j)
+            cross_sides(exits, &first, &second)
+            if b.radius > 0:
+                cross_side_and_circle(exits, &first, b.sides[j].start, b.radius)
+            if a.radius > 0:
+                cross_side_and_circle(exits, &second, a.sides[i].start, a.radius)
+            if a.radius > 0 and b.radius > 0:
+                cross_circles(exits, a.sides[i].start, a.radius, b.sides[j].start, b.radius)
+    return 0

@@ -1,0 +1,85 @@
+# Closed forms for common pairs, free of branches, shared by single calls and the array loops.
+# Each gives a gap in doubles with a bound on its error. Only its sign means anything: positive
+# if the shapes are apart, negative if they overlap.
+
+from libc.math cimport fabs
+
+from collide._geom.vec cimport EPSILON, Box, Vec, cross, dot, greater, lesser, minus, vec
+from collide._kernels.geom cimport Fields, half_size
+
+
+cdef struct Estimate:
+    double gap
+    double error
+
+
+cdef struct Frame:
+    # A box before its corners are rounded.
+    Vec centre
+    Vec half
+    Vec axis
+
+
+cdef inline Estimate estimate(double gap, double error) noexcept nogil:
+    cdef Estimate result
+    result.gap, result.error = gap, error
+    return result
+
+
+cdef inline bint is_sure(Estimate e) noexcept nogil:
+    return fabs(e.gap) > e.error
+
+
+cdef inline Frame obb_frame(Fields f, Vec axis) noexcept nogil:
+    cdef Frame frame
+    frame.centre, frame.half, frame.axis = vec(f.x, f.y), half_size(f), axis
+    return frame
+
+
+cdef inline Frame rect_frame(Fields f) noexcept nogil:
+    cdef Frame frame
+    frame.centre = vec(f.x + 0.5 * f.third, f.y + 0.5 * f.fourth)
+    frame.half, frame.axis = half_size(f), vec(1, 0)
+    return frame
+
+
+cdef inline double frame_size(Frame f) noexcept nogil:
+    return (fabs(f.centre.x) + fabs(f.centre.y)) + (f.half.x + f.half.y)
+
+
+cdef inline double rects_gap(Box a, Box b) noexcept nogil:
+    """Its sign is exact, but zero-size rects that overlap can give zero."""
+    return greater(greater(a.min_x - b.max_x, b.min_x - a.max_x),
+                   greater(a.min_y - b.max_y, b.min_y - a.max_y))
+
+
+cdef inline Estimate circles_gap(Vec a, Vec b, double reach) noexcept nogil:
+    cdef double squared = dot(minus(a, b), minus(a, b)), limit = reach * reach
+    return estimate(squared - limit, 8 * EPSILON * (squared + limit))
+
+
+cdef inline Estimate frames_gap(Frame a, Frame b) noexcept nogil:
+    """The four separating axes of two boxes."""
+    cdef Vec offset = minus(b.centre, a.centre)
+    cdef double cosine = fabs(dot(a.axis, b.axis)), sine = fabs(cross(a.axis, b.axis))
+    cdef double by_a = greater(
+        fabs(dot(a.axis, offset)) - (a.half.x + b.half.x * cosine + b.half.y * sine),
+        fabs(cross(a.axis, offset)) - (a.half.y + b.half.x * sine + b.half.y * cosine))
+    cdef double by_b = greater(
+        fabs(dot(b.axis, offset)) - (b.half.x + a.half.x * cosine + a.half.y * sine),
+        fabs(cross(b.axis, offset)) - (b.half.y + a.half.x * sine + a.half.y * cosine))
+    # In EPSILONs of the sizes: 5 for the rounded corners, 8 for axes that are not quite of
+    # length one, and 10 for the sums above.
+    return estimate(greater(by_a, by_b), 32 * EPSILON * (frame_size(a) + frame_size(b)))
+
+
+cdef inline Estimate frame_circle_gap(Frame a, Vec centre, double reach) noexcept nogil:
+    cdef Vec offset = minus(centre, a.centre)
+    cdef double x = fabs(dot(a.axis, offset)) - a.half.x
+    cdef double y = fabs(cross(a.axis, offset)) - a.half.y
+    cdef double error = 32 * EPSILON * (frame_size(a) + fabs(centre.x) + fabs(centre.y) + reach)
+    cdef double inside = lesser(greater(x, y), 0)
+    x, y = greater(x, 0), greater(y, 0)
+    # The gap times (distance + reach), which needs no square root.
+    return estimate(x * x + y * y - (reach - inside) * (reach - inside),
+                    error * (x + y + reach - inside + error))

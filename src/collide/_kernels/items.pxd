@@ -1,0 +1,177 @@
+# Goes through a shape's items, which are a compound's parts or an outline's edges: one by one
+# if they are few, else through an index that is built on demand.
+
+from libc.math cimport fabs
+
+from collide._geom.platform cimport load_pointer
+from collide._geom.vec cimport (
+    EPSILON, Box, Vec, boxes_meet, dot, edge_box, greater, largest, left_of, lesser,
+    minus,
+)
+from collide._index.raster cimport Raster
+from collide._index.tree cimport (
+    NO_ITEM, Probe, Search, Slab, Tree, Walk, next_in_search, next_in_walk, no_slab, rank_of,
+    start_search, start_walk,
+)
+from collide._kernels.geom cimport (
+    COMPOUND, OBB, Caches, Geom, edge_count, edge_end, edge_start, vertices,
+)
+
+
+cdef enum:
+    FEW_PARTS = 6
+    FEW_EDGES = 24
+
+
+cdef Caches* caches_of(const Geom* g) except NULL nogil
+cdef int index_items(const Geom* g) except -1 nogil
+cdef int index_fill(const Geom* g, Py_ssize_t points) except -1 nogil
+
+
+cdef inline int item_count(const Geom* g) noexcept nogil:
+    return g.count if g.kind == COMPOUND else edge_count(g)
+
+
+cdef inline Box item_box(const Geom* g, int item) noexcept nogil:
+    if g.kind == COMPOUND:
+        return g.parts[item].box
+    return edge_box(edge_start(g, item), edge_end(g, item))
+
+
+cdef inline const Tree* built_tree(const Geom* g) noexcept nogil:
+    cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
+    return <Tree*>load_pointer(&caches.tree) if caches != NULL else NULL
+
+
+cdef inline const Raster* built_raster(const Geom* g) noexcept nogil:
+    cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
+    return <Raster*>load_pointer(&caches.raster) if caches != NULL else NULL
+
+
+cdef inline int find_tree(const Geom* g, const Tree** tree) except -1 nogil:
+    """Sets `tree` to NULL when a scan is the better way."""
+    tree[0] = NULL
+    if g.count > (FEW_PARTS if g.kind == COMPOUND else FEW_EDGES):
+        tree[0] = built_tree(g)
+        if tree[0] == NULL:
+            index_items(g)
+            tree[0] = built_tree(g)
+    return 0
+
+
+cdef inline Slab slab_along(Vec along, const Vec* points, int count, double reach) noexcept nogil:
+    """The slab in that direction which holds everything within `reach` of the points."""
+    cdef Slab slab
+    cdef double slack = 0
+    cdef int i
+    slab.normal = left_of(along)
+    slab.low = slab.high = dot(slab.normal, points[0])
+    for i in range(count):
+        slab.low = lesser(slab.low, dot(slab.normal, points[i]))
+        slab.high = greater(slab.high, dot(slab.normal, points[i]))
+        slack = greater(slack, largest(points[i]))
+    slack = (fabs(along.x) + fabs(along.y)) * (reach + 8 * EPSILON * (slack + reach))
+    slab.low -= slack
+    slab.high += slack
+    return slab
+
+
+cdef inline Vec needle_direction(const Geom* g) noexcept nogil:
+    """The direction of a long, thin shape with a few vertices; zero for any other."""
+    cdef const Vec* v = vertices(g)
+    cdef Vec along = minus(v[0], v[0]), edge
+    cdef int i
+    if g.kind == COMPOUND or g.count > 8:
+        along.x = along.y = 0
+        return along
+    for i in range(g.count):
+        edge = minus(v[i], v[i - 1 if i else g.count - 1])
+        if dot(edge, edge) > dot(along, along):
+            along = edge
+    cdef Slab slab = slab_along(along, v, g.count, g.radius)
+    if 8 * (slab.high - slab.low) > dot(along, along):
+        along.x = along.y = 0
+    return along
+
+
+cdef inline Slab slab_around(const Geom* g, double margin) noexcept nogil:
+    if g.kind < OBB or g.kind == COMPOUND:
+        return no_slab()
+    if g.kind == OBB and (fabs(g.fields.third) < 8 * fabs(g.fields.fourth)
+                          < 64 * fabs(g.fields.third)):
+        return no_slab()
+    cdef Vec along = needle_direction(g)
+    if along.y == 0:
+        return no_slab()
+    return slab_along(along, vertices(g), g.count, g.radius + margin)
+
+
+cdef struct Nearby:
+    # Yields the items whose boxes meet a box.
+    const Geom* geom
+    const Tree* tree
+    int next_item
+    int count
+    Walk walk
+
+
+cdef inline int start_nearby(Nearby* nearby, const Geom* g, Box near) except -1 nogil:
+    nearby.geom, nearby.next_item, nearby.count = g, 0, item_count(g)
+    nearby.walk.box = near
+    find_tree(g, &nearby.tree)
+    if nearby.tree != NULL:
+        start_walk(&nearby.walk, nearby.tree, near, no_slab())
+    return 0
+
+
+cdef inline void narrow_to_edge(Nearby* nearby, Vec a, Vec b, double reach) noexcept nogil:
+    """Lets a walk skip what is in the edge's box but far from the edge."""
+    cdef Vec ends[2]
+    if nearby.tree != NULL:
+        ends[0], ends[1] = a, b
+        nearby.walk.slab = slab_along(minus(b, a), ends, 2, reach)
+
+
+cdef inline void narrow_to_shape(Nearby* nearby, const Geom* g, double margin) noexcept nogil:
+    if nearby.tree != NULL:
+        nearby.walk.slab = slab_around(g, margin)
+
+
+cdef inline int next_nearby(Nearby* nearby) noexcept nogil:
+    cdef int item
+    if nearby.tree != NULL:
+        return next_in_walk(&nearby.walk)
+    for item in range(nearby.next_item, nearby.count):
+        if boxes_meet(item_box(nearby.geom, item), nearby.walk.box):
+            nearby.next_item = item + 1
+            return item
+    return NO_ITEM
+
+
+cdef struct Ranked:
+    # Yields the items that a probe ranks within a shrinking limit, the best early if indexed.
+    const Geom* geom
+    const Tree* tree
+    int next_item
+    int count
+    Search search
+
+
+cdef inline int start_ranked(Ranked* ranked, const Geom* g, Probe probe) except -1 nogil:
+    ranked.geom, ranked.next_item, ranked.count = g, 0, item_count(g)
+    ranked.search.probe = probe
+    find_tree(g, &ranked.tree)
+    if ranked.tree != NULL:
+        start_search(&ranked.search, ranked.tree, probe)
+    return 0
+
+
+cdef inline int next_ranked(Ranked* ranked, double limit) noexcept nogil:
+    cdef int item
+    if ranked.tree != NULL:
+        return next_in_search(&ranked.search, limit)
+    for item in range(ranked.next_item, ranked.count):
+        if rank_of(&ranked.search.probe, item_box(ranked.geom, item)) <= lesser(limit, 1e308):
+            ranked.next_item = item + 1
+            return item
+    return NO_ITEM

@@ -1,0 +1,123 @@
+# What contact and sweep share: their allowance for rounding, and where convex shapes touch.
+# It is free of branches, so that the array loops can run the same code and get the same bits.
+
+from libc.math cimport INFINITY, fabs, sqrt
+
+from collide._geom.vec cimport (
+    EPSILON, Box, Vec, advanced, dot, either, greater, left_of, lesser, magnitude, minus,
+    negated, times, vec,
+)
+
+
+cdef struct Contact:
+    Vec normal
+    double depth
+    Vec first  # the points; the same twice if there is one
+    Vec second
+
+
+cdef struct Support:
+    # The vertices furthest in a direction: how far, and their span across it.
+    double level
+    double low
+    double high
+
+
+cdef inline double tolerance_for(Box a, Box b) noexcept nogil:
+    """An overlap up to this counts as touching: 32 ulps of the largest coordinate."""
+    return 64 * EPSILON * greater(magnitude(a), magnitude(b))
+
+
+cdef inline double padding_for(double tolerance) noexcept nogil:
+    """More than the rounding in a result and in applying it, and well within the tolerance."""
+    return 0.25 * tolerance
+
+
+cdef inline double long_tail(double x) noexcept nogil:
+    """Zero if x has at most 26 significant bits, like the numbers of a tile game."""
+    cdef double spread = 134217729.0 * x
+    return fabs(x - (spread - (spread - x)))
+
+
+cdef inline bint is_clean(Box a, Box b, Vec normal) noexcept nogil:
+    """Whether a move along the normal can be worked out, and applied, without rounding."""
+    cdef double x = long_tail(a.min_x) + long_tail(a.max_x) + long_tail(b.min_x) + long_tail(b.max_x)
+    cdef double y = long_tail(a.min_y) + long_tail(a.max_y) + long_tail(b.min_y) + long_tail(b.max_y)
+    return ((normal.y == 0) & (x == 0)) | ((normal.x == 0) & (y == 0))
+
+
+cdef inline double furthest(const Vec* points, int count, Vec direction) noexcept nogil:
+    cdef double level = dot(points[0], direction)
+    cdef int i
+    for i in range(1, count):
+        level = greater(level, dot(points[i], direction))
+    return level
+
+
+cdef inline Support support(const Vec* points, int count, Vec direction, Vec across,
+                            double tolerance) noexcept nogil:
+    cdef Support found
+    cdef bint is_level
+    cdef int i
+    found.level, found.low, found.high = furthest(points, count, direction), INFINITY, -INFINITY
+    for i in range(count):
+        is_level = dot(points[i], direction) >= found.level - tolerance
+        found.low = lesser(found.low, dot(points[i], across) if is_level else INFINITY)
+        found.high = greater(found.high, dot(points[i], across) if is_level else -INFINITY)
+    return found
+
+
+cdef inline void set_points(Contact* contact, const Vec* a, int a_count, const Vec* b, int b_count,
+                            Vec b_offset, double radius_excess, double tolerance) noexcept nogil:
+    """The ends of the stretch where the shapes face each other, midway between their surfaces.
+
+    `radius_excess` is a's radius less b's.
+    """
+    cdef Vec normal = contact.normal, across = left_of(normal)
+    cdef Support of_a = support(a, a_count, normal, across, tolerance)
+    cdef Support of_b = support(b, b_count, negated(normal), across, tolerance)
+    cdef double shift = dot(b_offset, across)
+    cdef double low = greater(of_a.low, of_b.low + shift)
+    cdef double high = lesser(of_a.high, of_b.high + shift)
+    cdef Vec middle = times(
+        normal, 0.5 * (of_a.level - of_b.level + dot(b_offset, normal) + radius_excess))
+    cdef bint is_one = high - low <= tolerance
+    contact.first = advanced(middle, across, 0.5 * (low + high) if is_one else low)
+    contact.second = advanced(middle, across, 0.5 * (low + high) if is_one else high)
+
+
+cdef inline void try_axis(Contact* best, Vec edge, const Vec* a, const Vec* b) noexcept nogil:
+    cdef double size = sqrt(dot(edge, edge))
+    cdef Vec normal = vec(edge.y / size, (0.0 - edge.x) / size)
+    cdef double a0 = dot(a[0], normal), a1 = dot(a[1], normal)
+    cdef double a2 = dot(a[2], normal), a3 = dot(a[3], normal)
+    cdef double b0 = dot(b[0], normal), b1 = dot(b[1], normal)
+    cdef double b2 = dot(b[2], normal), b3 = dot(b[3], normal)
+    cdef double ahead = (greater(greater(a0, a1), greater(a2, a3))
+                         - lesser(lesser(b0, b1), lesser(b2, b3)))
+    cdef double behind = (greater(greater(b0, b1), greater(b2, b3))
+                          - lesser(lesser(a0, a1), lesser(a2, a3)))
+    normal = either(behind < ahead, negated(normal), normal)
+    best.normal = either(lesser(ahead, behind) < best.depth, normal, best.normal)
+    best.depth = lesser(lesser(ahead, behind), best.depth)
+
+
+cdef inline double shorter_side(const Vec* corners) noexcept nogil:
+    cdef Vec first = minus(corners[1], corners[0]), second = minus(corners[2], corners[1])
+    return lesser(fabs(first.x) + fabs(first.y), fabs(second.x) + fabs(second.y))
+
+
+cdef inline bint boxes_contact(const Vec* a, Box a_box, const Vec* b, Box b_box,
+                               Contact* contact) noexcept nogil:
+    """For two boxes that meet. Returns False if they are too thin, or too close to touching."""
+    cdef double tolerance = tolerance_for(a_box, b_box)
+    contact.depth, contact.normal = INFINITY, vec(0, 1)
+    try_axis(contact, minus(a[2], a[1]), a, b)
+    try_axis(contact, minus(a[3], a[2]), a, b)
+    try_axis(contact, minus(b[2], b[1]), a, b)
+    try_axis(contact, minus(b[3], b[2]), a, b)
+    set_points(contact, a, 4, b, 4, vec(0, 0), 0, tolerance)
+    cdef bint clean = is_clean(a_box, b_box, contact.normal)
+    cdef bint sure = clean | (contact.depth > tolerance)
+    contact.depth = greater(contact.depth, 0) + (0 if clean else padding_for(tolerance))
+    return sure & (lesser(shorter_side(a), shorter_side(b)) > 64 * tolerance + 1e-140)

@@ -1,0 +1,153 @@
+"""Rays. Which side of the ray a vertex lies on is decided exactly, so none slips between edges."""
+
+from libc.math cimport INFINITY, fabs, sqrt
+
+from collide._geom.exact cimport Reach
+from collide._geom.predicates cimport cross_of, edge_gap, reach_of
+from collide._geom.vec cimport (
+    EPSILON, Vec, advanced, box_holds, cross, dot, greater, largest, left_of, lesser, minus,
+    negated, point_box, right_of, same, times, unit, vec,
+)
+from collide._index.tree cimport NO_ITEM
+from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
+from collide._kernels.items cimport FEW_EDGES, Ranked, next_ranked, start_ranked
+from collide._kernels.outline cimport locate
+
+
+cdef inline double side_of(const Ray* ray, Vec v) noexcept nogil:
+    return cross_of(vec(0, 0), ray.direction, ray.origin, v)
+
+
+cdef inline double distance_to_vertex(const Ray* ray, Vec v) noexcept nogil:
+    cdef double along = dot(minus(v, ray.origin), ray.forward)
+    return along if along > 0 else INFINITY
+
+
+cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
+                                    double q_side) noexcept nogil:
+    """For an edge that meets the ray's line, and that the origin is not on."""
+    cdef double share
+    if p_side == 0 or q_side == 0:
+        return lesser(distance_to_vertex(ray, p) if p_side == 0 else INFINITY,
+                      distance_to_vertex(ray, q) if q_side == 0 else INFINITY)
+    # Upright edges on one line give the very same distance, so that ties there are true ties.
+    if p.x == q.x:
+        share = (p.x - ray.origin.x) / ray.direction.x
+    elif p.y == q.y:
+        share = (p.y - ray.origin.y) / ray.direction.y
+    else:
+        share = cross_of(ray.origin, p, p, q) / cross_of(vec(0, 0), ray.direction, p, q)
+    return share * ray.length if share >= 0 else INFINITY
+
+
+cdef inline Vec edge_normal(const Ray* ray, Vec p, Vec q) noexcept nogil:
+    cdef double facing = cross(ray.direction, minus(q, p))
+    if facing == 0:
+        return negated(ray.forward)
+    return unit(left_of(minus(q, p)) if facing > 0 else right_of(minus(q, p)))
+
+
+cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side, double q_side,
+                          Hit* best) noexcept nogil:
+    """`best.index` counts edges here, with those along the ray last: they have no normal."""
+    if lesser(p_side, q_side) > 0 or greater(p_side, q_side) < 0:
+        return
+    cdef double reached = distance_to_edge(ray, edge_start(g, edge), edge_end(g, edge), p_side,
+                                           q_side)
+    cdef long long order = edge + (<long long>(p_side == q_side) << 32)
+    if reached < INFINITY and beats(reached, order, best):
+        best.reached, best.index = reached, order
+
+
+cdef int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:
+    cdef Ranked edges
+    cdef double p_side, q_side
+    cdef int edge
+    if g.count <= FEW_EDGES and g.following == NULL:
+        p_side = side_of(ray, vertices(g)[0])
+        for edge in range(edge_count(g)):
+            q_side = side_of(ray, edge_end(g, edge))
+            try_edge(g, ray, edge, p_side, q_side, best)
+            p_side = q_side
+    else:
+        start_ranked(&edges, g, ray_probe(ray))
+        while (edge := next_ranked(&edges, search_limit(best))) != NO_ITEM:
+            try_edge(g, ray, edge, side_of(ray, edge_start(g, edge)),
+                     side_of(ray, edge_end(g, edge)), best)
+    if best.index >= 0:
+        edge = best.index & 0x7FFFFFFF
+        best.normal = edge_normal(ray, edge_start(g, edge), edge_end(g, edge))
+    return 0
+
+
+cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray, Hit* best) noexcept nogil:
+    cdef Vec offset = minus(centre, ray.origin)
+    cdef double along = dot(offset, ray.forward), aside = cross(ray.forward, offset)
+    # The slack keeps a ray from slipping between two circles that just touch.
+    if along <= 0 or fabs(aside) > radius + 8 * EPSILON * largest(offset):
+        return
+    cdef double half_chord = sqrt(greater(radius - fabs(aside), 0) * (radius + fabs(aside)))
+    if beats(greater(along - half_chord, 0), 0, best):
+        best.reached, best.index = greater(along - half_chord, 0), 0
+        best.normal = unit(negated(advanced(times(ray.forward, half_chord), left_of(ray.forward),
+                                            aside)))
+
+
+cdef void cast_at_capsule(const Geom* g, const Ray* ray, Hit* best) noexcept nogil:
+    cdef Vec p = g.corners[0], q = g.corners[g.count - 1], normal, along = minus(q, p)
+    cast_at_circle(p, g.radius, ray, best)
+    if same(p, q):
+        return
+    cast_at_circle(q, g.radius, ray, best)
+    normal = edge_normal(ray, p, q)
+    cdef double height = dot(minus(ray.origin, p), normal), closing = -dot(ray.forward, normal)
+    if height <= 0 or closing <= 0 or cross(ray.direction, along) == 0:
+        return
+    cdef double reached = greater(height - g.radius, 0) / closing
+    if beats(reached, 0, best) and 0 <= dot(
+            advanced(minus(ray.origin, p), ray.forward, reached), along) <= dot(along, along):
+        best.reached, best.normal, best.index = reached, normal, 0
+
+
+cdef inline int starts_inside(const Geom* g, Vec origin) except -1 nogil:
+    cdef Reach reach
+    if not box_holds(g.box, point_box(origin)):
+        return False
+    if g.radius == 0:
+        return locate(g, origin) != 0
+    reach = reach_of(g.radius, 0, 0)
+    return edge_gap(origin, g.corners[0], g.corners[g.count - 1], &reach) <= 0
+
+
+cdef inline int cast_at_part(const Geom* g, const Ray* ray, long long index,
+                             Hit* hit) except -1 nogil:
+    cdef Hit own = no_hit(hit.reached)
+    if starts_inside(g, ray.origin):
+        own.reached = own.index = 0
+    elif g.radius > 0:
+        cast_at_capsule(g, ray, &own)
+    else:
+        cast_at_outline(g, ray, &own)
+    if own.index >= 0 and beats(own.reached, index, hit):
+        hit.reached, hit.normal, hit.index = own.reached, own.normal, index
+    return 0
+
+
+cdef int cast_ray(const Geom* target, const Ray* ray, long long index, Hit* hit) except -1 nogil:
+    """Improves `hit` if it can, naming that index; or if it is negative, the part that was hit."""
+    cdef Ranked parts
+    cdef int part
+    if target.kind != COMPOUND:
+        return cast_at_part(target, ray, max(index, 0), hit)
+    start_ranked(&parts, target, ray_probe(ray))
+    while (part := next_ranked(&parts, search_limit(hit))) != NO_ITEM:
+        cast_at_part(target.parts + part, ray, target.parts[part].number if index < 0 else index,
+                     hit)
+    return 0
+
+
+cdef int raycast(const Geom* target, const Ray* ray, double limit, Hit* hit) except -1 nogil:
+    hit[0] = no_hit(limit)
+    cast_ray(target, ray, -1, hit)
+    finish_ray(ray, hit)
+    return 0

@@ -1,0 +1,163 @@
+"""One convex piece moving in a straight line at another: a ray at their Minkowski difference.
+
+The path is blocked only if the obstacle reaches past the tolerance on both sides of it. That is
+what lets a box slide along a floor and over its seams.
+"""
+
+from libc.math cimport INFINITY, fabs, sqrt
+
+from collide._geom.vec cimport (
+    EPSILON, TINY, Vec, advanced, clamp, cross, dot, greater, left_of, lesser, minus, negated,
+    times, unit, vec,
+)
+from collide._kernels.geom cimport Geom, is_thin, vertices
+from collide._kernels.manifold cimport is_clean, long_tail, padding_for
+from collide._kernels.motion cimport CLEAR, GRAZE, IMPACT, ON_LEFT, ON_RIGHT, Graze, Impact, Motion
+from collide._kernels.obstacle cimport Obstacle, Separation, Side, obstacle_for, separation
+
+
+cdef struct Entry:
+    # Where the path's endless line goes into the obstacle.
+    double distance
+    double height  # of the start above the surface there
+    Vec normal
+    bint at_corner
+
+
+cdef inline bint has_no_width(const Geom* g, Vec forward, double tolerance) noexcept nogil:
+    return is_thin(g) and fabs(
+        cross(forward, minus(vertices(g)[g.count - 1], vertices(g)[0]))) <= tolerance
+
+
+cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward) noexcept nogil:
+    cdef Vec corner
+    cdef int i
+    graze.start, graze.end, graze.tolerance = INFINITY, -INFINITY, obstacle.tolerance
+    for i in range(obstacle.count):
+        corner = obstacle.sides[i].start
+        if fabs(fabs(cross(forward, corner)) - obstacle.radius) <= obstacle.tolerance:
+            graze.start = lesser(graze.start, dot(forward, corner))
+            graze.end = greater(graze.end, dot(forward, corner))
+
+
+cdef inline void enter_by_side(Entry* entry, const Obstacle* obstacle, int i,
+                               Vec forward) noexcept nogil:
+    cdef const Side* side = obstacle.sides + i
+    cdef Vec start = advanced(side.start, side.normal, obstacle.radius)
+    cdef Vec end = advanced(obstacle.sides[i + 1 if i + 1 < obstacle.count else 0].start,
+                            side.normal, obstacle.radius)
+    cdef double first = cross(forward, start), last = cross(forward, end)
+    cdef double closing = -dot(side.normal, forward)
+    if (first < 0) | (last > 0) | (first == last):
+        return
+    cdef double height = -dot(side.normal, side.start) - obstacle.radius
+    # The clamp tames a side that is nearly parallel to the path.
+    cdef double distance = clamp(height / greater(closing, TINY),
+                                 lesser(dot(forward, start), dot(forward, end)),
+                                 greater(dot(forward, start), dot(forward, end)))
+    if distance < entry.distance or (
+            distance == entry.distance and closing > -dot(entry.normal, forward)):
+        entry.distance, entry.height, entry.normal = distance, height, side.normal
+        entry.at_corner = obstacle.radius == 0 and lesser(first, -last) <= obstacle.tolerance
+
+
+cdef inline void enter_by_arc(Entry* entry, Vec centre, double radius, Vec forward) noexcept nogil:
+    cdef double aside = cross(forward, centre)
+    if fabs(aside) >= radius:
+        return
+    cdef double half_chord = sqrt((radius - aside) * (radius + aside))
+    if dot(forward, centre) - half_chord < entry.distance:
+        entry.distance, entry.at_corner = dot(forward, centre) - half_chord, False
+        entry.normal = unit(negated(advanced(times(forward, half_chord), left_of(forward), aside)))
+        entry.height = entry.distance * half_chord / radius
+
+
+cdef Entry entry_into(const Obstacle* obstacle, Vec forward) noexcept nogil:
+    cdef Entry entry
+    cdef int i
+    entry.distance, entry.height, entry.normal, entry.at_corner = INFINITY, 0, vec(0, 0), False
+    for i in range(obstacle.count):
+        enter_by_side(&entry, obstacle, i, forward)
+    # A side is entered before the arcs at its ends, unless by rounding.
+    for i in range(obstacle.count if entry.distance == INFINITY else 0):
+        enter_by_arc(&entry, obstacle.sides[i].start, obstacle.radius, forward)
+    return entry
+
+
+cdef bint is_leaving(const Obstacle* obstacle, Separation apart, Vec forward) noexcept nogil:
+    """For a mover that starts touching: whether it goes along the surface or away from it."""
+    cdef const Side* side
+    cdef int i
+    if obstacle.count <= 2 and obstacle.radius == 0:
+        # A line has two faces. Starting right on it, a point is behind whichever it heads for.
+        return apart.gap > 0.4 * padding_for(obstacle.tolerance) and dot(apart.normal, forward) > 0
+    for i in range(obstacle.count):
+        side = obstacle.sides + i
+        if (dot(side.normal, forward) >= -16 * EPSILON
+                and -dot(side.normal, side.start) - obstacle.radius >= -obstacle.tolerance):
+            return True
+    return dot(apart.normal, forward) >= -16 * EPSILON
+
+
+cdef inline int stop_at_start(Impact* impact, Vec normal) noexcept nogil:
+    impact.fraction = impact.safe_fraction = 0
+    impact.normal, impact.at_corner = normal, False
+    return IMPACT
+
+
+cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
+                       double tolerance) noexcept nogil:
+    cdef double speed = greater(-dot(entry.normal, motion.move), TINY)
+    cdef double padding = padding_for(tolerance)
+    cdef const Geom* mover = impact.mover
+    cdef const Geom* target = impact.target
+    impact.fraction = greater(entry.distance, 0) / motion.distance
+    impact.normal, impact.at_corner = entry.normal, entry.at_corner
+    if entry.normal.x * entry.normal.y == 0 and entry.height > 0:
+        impact.fraction = entry.height / speed  # the same for every tile of a floor
+        if not (is_thin(mover) and is_thin(target)) and is_clean(
+                mover.box, target.box, entry.normal) and long_tail(impact.fraction) + long_tail(
+                speed) + long_tail(mover.radius) + long_tail(target.radius) == 0:
+            padding = 0
+    impact.safe_fraction = greater(impact.fraction - padding / speed, 0)
+    # Two things with no width must not end up on each other, where neither side is theirs.
+    if (impact.safe_fraction if is_thin(mover) and is_thin(target) else impact.fraction) > 1:
+        return CLEAR
+    impact.fraction = lesser(impact.fraction, 1)
+    return IMPACT
+
+
+cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
+                         Impact* impact, Graze* graze) noexcept nogil:
+    """Returns an Outcome, and fills in `impact` or `graze` to match."""
+    cdef Obstacle obstacle = obstacle_for(target, mover, sides)
+    cdef double tolerance = obstacle.tolerance, right = INFINITY, left = -INFINITY
+    cdef Vec forward = motion.forward
+    cdef int i
+    for i in range(obstacle.count):
+        right = lesser(right, cross(forward, sides[i].start) - obstacle.radius)
+        left = greater(left, cross(forward, sides[i].start) + obstacle.radius)
+    if right > tolerance or left < -tolerance:
+        return CLEAR
+    if right >= -tolerance or left <= tolerance:
+        graze.mover_is_thin = has_no_width(mover, forward, tolerance)
+        graze.target_is_thin = has_no_width(target, forward, tolerance)
+        graze.side = ON_LEFT * (right >= -tolerance) | ON_RIGHT * (left <= tolerance)
+        graze.mover, graze.target = mover, target
+        set_stretch(graze, &obstacle, forward)
+        return GRAZE if graze.mover_is_thin or graze.target_is_thin else CLEAR
+    impact.mover, impact.target = mover, target
+    cdef Entry entry = entry_into(&obstacle, forward)
+    cdef Separation apart
+    if entry.height <= tolerance:
+        apart = separation(&obstacle, vec(0, 0))
+        if apart.gap < -tolerance:
+            return stop_at_start(impact, apart.normal)
+        if motion.distance == 0 or (
+                entry.distance < 0 if apart.gap > tolerance
+                else is_leaving(&obstacle, apart, forward)):
+            return CLEAR
+        if entry.distance <= 0:
+            return stop_at_start(impact, entry.normal if entry.height >= -tolerance
+                                 else apart.normal)
+    return stop_at_entry(impact, &entry, motion, tolerance) if motion.distance > 0 else CLEAR

@@ -1,0 +1,4 @@
+from collide._loops.interface cimport Loops
+
+
+cdef Loops loops

@@ -1,0 +1,108 @@
+# Where an operand's rows are, and one block of them as columns.
+
+from collide._geom.rotation cimport Pose, pose_at
+from collide._geom.vec cimport Box, Vec, box, vec
+from collide._kernels.geom cimport Fields, Geom, fields_of
+
+
+cdef enum:
+    MAX_DIMS = 32
+    BLOCK = 128
+    LANE = 136  # padded, so that columns do not compete for the same cache sets
+    LANE_VERTICES = 16
+    MASK_STREAM = 5
+    NO_KIND = -1
+
+    MISS = 0
+    HIT = 1
+    UNSURE = 2
+
+
+cdef enum Form:
+    SINGLE  # one shape in every row
+    FIELDS  # a stream for each field of a primitive, or for each of some plain numbers
+    RINGS  # one stream, of each polygon's first vertex
+    LISTED  # one stream, of places in a table of shapes
+    PLACED  # one shape, and streams of x, y and angle
+
+
+cdef struct Stream:
+    const char* data
+    Py_ssize_t strides[MAX_DIMS]
+
+
+cdef struct Source:
+    # An operand, broadcast to the shape of the result.
+    Form form
+    int kind  # of every row, or NO_KIND
+    int vertex_count  # of every row if the rows fit in lanes, else 0
+    int stream_count
+    bint masked
+    bint packed  # the streams together are one C-contiguous array
+    const Geom* geom
+    const Geom** table
+    int ring_size
+    Py_ssize_t vertex_stride
+    Py_ssize_t axis_stride
+    int ndim
+    Py_ssize_t shape[MAX_DIMS]
+    Stream streams[6]
+
+
+cdef struct Lanes:
+    double field[5][LANE]
+    double cosine[LANE]
+    double sine[LANE]
+    double radius[LANE]
+    double bound[4][LANE]
+    double x[LANE_VERTICES][LANE]
+    double y[LANE_VERTICES][LANE]
+    double pose[3][LANE]
+    const char* ring[BLOCK]
+    const Geom* listed[BLOCK]
+    unsigned char absent[BLOCK]
+    const Source* source
+    int size
+    bint any_absent
+    # Columns beyond the fields are worked out when first wanted.
+    bint has_axes
+    bint has_bounds
+    bint has_vertices
+    # The last row that was made into a shape, and what it was made from.
+    Geom row
+    const char* row_ring
+    double row_pose[3]
+
+
+cdef inline Fields fields_in(const Lanes* lanes, int i) noexcept nogil:
+    """Fields beyond those of the kind are unset."""
+    return fields_of(lanes.field[0][i], lanes.field[1][i], lanes.field[2][i], lanes.field[3][i],
+                     lanes.field[4][i])
+
+
+cdef inline Pose pose_in(const Lanes* lanes, int i) noexcept nogil:
+    return pose_at(lanes.pose[0][i], lanes.pose[1][i], lanes.pose[2][i])
+
+
+cdef inline Vec axis_in(const Lanes* lanes, int i) noexcept nogil:
+    return vec(lanes.cosine[i], lanes.sine[i])
+
+
+cdef inline Vec vertex_in(const Lanes* lanes, int vertex, int i) noexcept nogil:
+    return vec(lanes.x[vertex][i], lanes.y[vertex][i])
+
+
+cdef inline Box bounds_in(const Lanes* lanes, int i) noexcept nogil:
+    return box(lanes.bound[0][i], lanes.bound[1][i], lanes.bound[2][i], lanes.bound[3][i])
+
+
+cdef inline void set_vertex(Lanes* lanes, int vertex, int i, Vec v) noexcept nogil:
+    lanes.x[vertex][i] = v.x
+    lanes.y[vertex][i] = v.y
+
+
+cdef inline void set_bounds(Lanes* lanes, int i, Box b) noexcept nogil:
+    lanes.bound[0][i] = b.min_x
+    lanes.bound[1][i] = b.min_y
+    lanes.bound[2][i] = b.max_x
+    lanes.bound[3][i] = b.max_y

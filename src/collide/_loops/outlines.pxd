@@ -1,0 +1,197 @@
+# Any two blocks of small shapes, edge against edge. It does not need them to be convex.
+
+from libc.math cimport INFINITY, fabs, sqrt
+
+from collide._geom.vec cimport (
+    EPSILON, Box, Vec, boxes_meet, cross, edge_box, greater, grown, lesser, longer_side, magnitude,
+    merged, minus,
+)
+from collide._kernels.geom cimport OBB, POLYGON, RECT
+from collide._kernels.nearest cimport inverse_square, squared_to_edge
+from collide._kernels.overlap cimport Rule
+from collide._loops.derive cimport derive_bounds, derive_vertices, radii_of
+from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, bounds_in, vertex_in
+
+
+cdef struct Findings:
+    double extent[LANE]  # of the two shapes together
+    double rounding[LANE]  # the relative error of a product, or 0 if there is none
+    double crossing[LANE]  # negative if two edges cross, positive if no two meet
+    double inside[LANE]  # 1 if a vertex of one is in the other
+    double doubt[LANE]  # the smallest product that `inside` rests on
+    double squared[LANE]  # the distance between the outlines, if they do not cross
+
+
+cdef inline bint fills(const Lanes* lanes) noexcept nogil:
+    return lanes.source.kind == RECT or lanes.source.kind == OBB or lanes.source.kind == POLYGON
+
+
+cdef inline int edges_in(const Lanes* lanes) noexcept nogil:
+    return lanes.source.vertex_count if fills(lanes) else 1
+
+
+cdef inline int after(const Lanes* lanes, int vertex) noexcept nogil:
+    return vertex + 1 if vertex + 1 < lanes.source.vertex_count else 0
+
+
+cdef inline double off_grid(Vec v, double size) noexcept nogil:
+    """Zero if the point is on a grid so coarse, for that size, that products of it are exact."""
+    cdef double shift = size * 2.0 ** 31
+    return fabs(((v.x + shift) - shift) - v.x) + fabs(((v.y + shift) - shift) - v.y)
+
+
+cdef inline void add_off_grid(const Lanes* lanes, int count, Findings* found) noexcept nogil:
+    cdef int vertex, i
+    for vertex in range(lanes.source.vertex_count):
+        for i in range(count):
+            found.rounding[i] += off_grid(vertex_in(lanes, vertex, i), found.doubt[i])
+
+
+cdef inline bint measure(const Lanes* a, const Lanes* b, int count, Findings* found) noexcept nogil:
+    """Sets the extent and rounding. Returns whether the block looks like a tile game's."""
+    cdef Box both = merged(bounds_in(a, count // 2), bounds_in(b, count // 2))
+    cdef bint tiled = off_grid(vertex_in(a, 0, count // 2), magnitude(both)) + off_grid(
+        vertex_in(b, 0, count // 2), magnitude(both)) == 0
+    cdef int i
+    for i in range(count):
+        both = merged(bounds_in(a, i), bounds_in(b, i))
+        found.extent[i], found.doubt[i] = longer_side(both), magnitude(both)
+        found.rounding[i] = 0 if tiled else 1
+    if tiled:
+        add_off_grid(a, count, found)
+        add_off_grid(b, count, found)
+    for i in range(count):
+        found.rounding[i] = 0 if (found.rounding[i] == 0) & (found.extent[i] > 1e-60) else EPSILON
+        found.crossing[i] = found.doubt[i] = found.squared[i] = INFINITY
+        found.inside[i] = 0
+    return tiled
+
+
+cdef inline void cross_edges(const Lanes* a, int i0, const Lanes* b, int j0, int count,
+                             bint tiled, double* crossing) noexcept nogil:
+    cdef int i1 = after(a, i0), j1 = after(b, j0), row
+    cdef Vec p, q, r, s
+    cdef double by_a, by_b, turn, worst
+    for row in range(count):
+        p, q = vertex_in(a, i0, row), vertex_in(a, i1, row)
+        r, s = vertex_in(b, j0, row), vertex_in(b, j1, row)
+        by_a, by_b = cross(minus(q, p), minus(r, p)), cross(minus(s, r), minus(r, p))
+        turn = cross(minus(q, p), minus(s, r))
+        # Each product is positive if both ends of one edge are on the same side of the other.
+        worst = greater(by_a * (by_a + turn), by_b * (by_b + turn))
+        if tiled:  # edges in line are common there, and only their boxes tell them apart
+            worst = worst if boxes_meet(edge_box(p, q), edge_box(r, s)) else INFINITY
+        crossing[row] = lesser(crossing[row], worst)
+
+
+cdef inline void find_inside(const Lanes* shape, const Lanes* container, int count,
+                             Findings* found) noexcept nogil:
+    cdef double odd[LANE]
+    cdef Vec p, a, b
+    cdef double side
+    cdef bint level
+    cdef int edge, end, row
+    if not fills(container):
+        return
+    for row in range(count):
+        odd[row] = 0
+    for edge in range(container.source.vertex_count):
+        end = after(container, edge)
+        for row in range(count):
+            p, a, b = vertex_in(shape, 0, row), vertex_in(container, edge, row), vertex_in(
+                container, end, row)
+            level = (lesser(a.y, b.y) <= p.y) & (p.y < greater(a.y, b.y))
+            side = cross(minus(b, a), minus(p, a))
+            odd[row] = 1 - odd[row] if level & (side * (b.y - a.y) > 0) else odd[row]
+            found.doubt[row] = lesser(found.doubt[row], fabs(side) if level else INFINITY)
+    for row in range(count):
+        found.inside[row] = greater(found.inside[row], odd[row])
+
+
+cdef inline void find_nearest(const Lanes* shape, const Lanes* other, int count,
+                              double* squared) noexcept nogil:
+    """The vertices of `shape` against the edges of `other`."""
+    cdef double edge_x[LANE]
+    cdef double edge_y[LANE]
+    cdef double inverse[LANE]
+    cdef Vec along
+    cdef int edge, end, vertex, row
+    for edge in range(edges_in(other)):
+        end = after(other, edge)
+        for row in range(count):
+            along = minus(vertex_in(other, end, row), vertex_in(other, edge, row))
+            edge_x[row], edge_y[row], inverse[row] = along.x, along.y, inverse_square(along)
+        for vertex in range(shape.source.vertex_count):
+            for row in range(count):
+                along.x, along.y = edge_x[row], edge_y[row]
+                squared[row] = lesser(squared[row], squared_to_edge(
+                    minus(vertex_in(shape, vertex, row), vertex_in(other, edge, row)), along,
+                    inverse[row]))
+
+
+cdef inline void examine(Lanes* a, Lanes* b, int count, bint with_distance,
+                         Findings* found) noexcept nogil:
+    cdef int i, j
+    derive_vertices(a)
+    derive_vertices(b)
+    cdef bint tiled = measure(a, b, count, found)
+    # A point crosses nothing, and its distance shows whether it touches.
+    cdef bint has_point = a.source.vertex_count == 1 or b.source.vertex_count == 1
+    for i in range(0 if with_distance and has_point else edges_in(a)):
+        for j in range(edges_in(b)):
+            if tiled:
+                cross_edges(a, i, b, j, count, True, found.crossing)
+            else:
+                cross_edges(a, i, b, j, count, False, found.crossing)
+    find_inside(a, b, count, found)
+    find_inside(b, a, count, found)
+    if with_distance:
+        find_nearest(a, b, count, found.squared)
+        find_nearest(b, a, count, found.squared)
+
+
+cdef inline double verdict_on_outlines(const Findings* found, int row,
+                                       double touching) noexcept nogil:
+    """`touching` is the verdict for outlines that meet without crossing."""
+    cdef double area = found.extent[row] * found.extent[row], crossing = found.crossing[row]
+    # A cross product is at most 2 * area and errs by under 20 roundings of the area.
+    cdef double error = 256 * found.rounding[row] * area * area
+    cdef double apart = found.inside[row] if (
+        found.doubt[row] > 32 * found.rounding[row] * area) & (area > 1e-120) else UNSURE
+    cdef double borderline = touching if found.rounding[row] == 0 else UNSURE
+    return HIT if crossing < -error - 1e-300 else apart if crossing > error else borderline
+
+
+cdef inline void judge_findings(Lanes* a, Lanes* b, int count, Rule rule, const Findings* found,
+                                bint with_distance, double* verdicts) noexcept nogil:
+    cdef const double* a_radii = radii_of(a)
+    cdef const double* b_radii = radii_of(b)
+    cdef double touching = HIT if rule.touching else UNSURE, reach, gap, error, by_reach
+    cdef int row
+    for row in range(count):
+        verdicts[row] = verdict_on_outlines(found, row, touching)
+    if not with_distance:
+        return
+    for row in range(count):
+        reach = a_radii[row] + b_radii[row] + rule.margin
+        gap = sqrt(found.squared[row]) - reach
+        error = 32 * EPSILON * (found.extent[row] + reach) + 1e-140
+        by_reach = verdicts[row] if (gap > error) | (verdicts[row] == touching) else UNSURE
+        verdicts[row] = HIT if gap < -error else by_reach
+
+
+cdef inline int judge_bounds(Lanes* a, Lanes* b, int count, double margin,
+                             double* verdicts) noexcept nogil:
+    """MISS where the bounds are apart, else UNSURE. Returns how many are unsure."""
+    cdef Box first
+    cdef int near = 0, row
+    derive_bounds(a)
+    derive_bounds(b)
+    for row in range(count):
+        first = bounds_in(a, row)
+        first = grown(first, margin + lesser(margin * 1e200, 8 * EPSILON * (
+            magnitude(first) + margin)))
+        verdicts[row] = <double>UNSURE if boxes_meet(first, bounds_in(b, row)) else <double>MISS
+    for row in range(count):
+        near += <int>verdicts[row]
+    return near // UNSURE

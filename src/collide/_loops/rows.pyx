@@ -1,0 +1,211 @@
+"""Joins the vectorised loops to the exact kernels: any row of a block can be made a shape."""
+
+from libc.math cimport fabs
+from libc.string cimport memcmp, memcpy, memset
+
+from collide._geom.rotation cimport Pose, posed
+from collide._geom.vec cimport (
+    EPSILON, MAX_MAGNITUDE, Box, Vec, box, boxes_meet, centre_of, empty_box, is_empty, magnitude,
+    safely_grown, vec,
+)
+from collide._index.raster cimport Raster, cell_of, place_in_raster
+from collide._kernels.build cimport (
+    finish_outline, is_valid, place, release, reserve_outline, set_primitive,
+)
+from collide._kernels.geom cimport POINT, POLYGON, Fields, Geom, clear, field_count, in_range
+from collide._kernels.items cimport FEW_EDGES, built_raster, index_fill
+from collide._kernels.overlap cimport Rule, hits
+from collide._loops.chosen cimport loops
+from collide._loops.lanes cimport (
+    BLOCK, FIELDS, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, bounds_in, pose_in,
+    vertex_in,
+)
+
+
+class BadRowError(ValueError):
+    """A value is out of range. The array that holds it can say which."""
+
+
+cdef Geom nothing
+clear(&nothing)
+nothing.box = empty_box()
+
+
+cdef int refuse_row() except -1 nogil:
+    with gil:
+        raise BadRowError("an array held a value that is out of range")
+
+
+cdef void open_lanes(Lanes* lanes, const Source* source) noexcept nogil:
+    lanes.source, lanes.size, lanes.row_ring = source, 0, NULL
+    clear(&lanes.row)
+
+
+cdef void close_lanes(Lanes* lanes) noexcept nogil:
+    release(&lanes.row)
+
+
+cdef int load(Lanes* lanes, Py_ssize_t start, const int* rows, int count) except -1 nogil:
+    """Loads `count` rows: those listed, or if `rows` is NULL those from `start` on."""
+    return 0 if loops.load_rows(lanes, start, rows, count) else refuse_row()
+
+
+cdef void set_from_fields(Lanes* lanes, int row) noexcept nogil:
+    cdef Fields fields
+    cdef int count = field_count(lanes.source.kind), k
+    for k in range(5):
+        (<double*>&fields)[k] = lanes.field[k][row] if k < count else 0
+    set_primitive(&lanes.row, lanes.source.kind, fields)
+
+
+cdef int set_from_ring(Lanes* lanes, int row) except -1 nogil:
+    cdef const Source* source = lanes.source
+    cdef Vec* ring
+    cdef int i
+    if lanes.row_ring == lanes.ring[row]:
+        return 0  # a broadcast row keeps its indexes
+    lanes.row_ring = NULL
+    reserve_outline(&lanes.row, POLYGON, source.ring_size, False)
+    ring = lanes.row.ring
+    for i in range(source.vertex_count):
+        ring[i] = vertex_in(lanes, i, row)
+    for i in range(source.vertex_count, source.ring_size):
+        memcpy(&ring[i].x, lanes.ring[row] + i * source.vertex_stride, 8)
+        memcpy(&ring[i].y, lanes.ring[row] + i * source.vertex_stride + source.axis_stride, 8)
+        if not (in_range(ring[i].x) and in_range(ring[i].y)):
+            refuse_row()
+    finish_outline(&lanes.row)
+    lanes.row_ring = lanes.ring[row]
+    return 0
+
+
+cdef int set_from_pose(Lanes* lanes, int row) except -1 nogil:
+    cdef double wanted[3]
+    wanted[0], wanted[1], wanted[2] = lanes.pose[0][row], lanes.pose[1][row], lanes.pose[2][row]
+    if lanes.row_ring != NULL and memcmp(wanted, lanes.row_pose, sizeof(wanted)) == 0:
+        return 0
+    cdef Pose pose = pose_in(lanes, row)
+    lanes.row_ring = NULL
+    place(&lanes.row, lanes.source.geom, &pose)
+    if not is_valid(&lanes.row):
+        refuse_row()
+    memcpy(lanes.row_pose, wanted, sizeof(wanted))
+    lanes.row_ring = <const char*>lanes.source.geom
+    return 0
+
+
+cdef const Geom* row_geom(Lanes* lanes, int row) except NULL nogil:
+    """Good until the next call on these lanes. An absent row is an empty compound."""
+    cdef int form = lanes.source.form
+    if form == SINGLE:
+        return lanes.source.geom
+    if is_absent(lanes, row):
+        return &nothing
+    if form == LISTED:
+        return lanes.listed[row]
+    if form == FIELDS:
+        set_from_fields(lanes, row)
+    elif form == RINGS:
+        set_from_ring(lanes, row)
+    else:
+        set_from_pose(lanes, row)
+    return &lanes.row
+
+
+cdef int block_bounds(Lanes* lanes, int count, Box* out) except -1 nogil:
+    cdef int row
+    if lanes.source.vertex_count == 0:
+        for row in range(count):
+            out[row] = row_geom(lanes, row).box
+        return 0
+    loops.derive_bounds(lanes)
+    for row in range(count):
+        out[row] = bounds_in(lanes, row)
+    for row in range(count if lanes.any_absent else 0):
+        if lanes.absent[row]:
+            out[row] = empty_box()
+    return 0
+
+
+cdef int find_rough_box(Lanes* lanes, int row, Box* out) except -1 nogil:
+    """A box around the row, found without placing every vertex of a placed shape."""
+    cdef const Geom* g = lanes.source.geom
+    if lanes.source.form != PLACED or is_absent(lanes, row) or is_empty(g.box):
+        out[0] = row_geom(lanes, row).box
+        return 0
+    cdef Pose pose = pose_in(lanes, row)
+    cdef Vec centre = posed(centre_of(g.box), pose)
+    cdef Vec half = vec(0.5 * (g.box.max_x - g.box.min_x), 0.5 * (g.box.max_y - g.box.min_y))
+    cdef double slack = 32 * EPSILON * (magnitude(g.box) + fabs(centre.x) + fabs(centre.y))
+    half = vec(half.x * fabs(pose.axis.x) + half.y * fabs(pose.axis.y) + slack,
+               half.x * fabs(pose.axis.y) + half.y * fabs(pose.axis.x) + slack)
+    out[0] = box(centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y)
+    if magnitude(out[0]) > MAX_MAGNITUDE:
+        out[0] = row_geom(lanes, row).box
+    return 0
+
+
+cdef int judge_rough_boxes(Lanes* a, Lanes* b, int count, double margin,
+                           unsigned char* out) except -1 nogil:
+    cdef Box first, second
+    cdef int row
+    for row in range(count):
+        find_rough_box(a, row, &first)
+        find_rough_box(b, row, &second)
+        out[row] = UNSURE * boxes_meet(safely_grown(first, margin), second)
+    return 0
+
+
+cdef inline bint are_points_and_polygon(const Lanes* a, const Lanes* b) noexcept nogil:
+    return (a.source.kind == POINT and b.source.form == SINGLE and b.source.kind == POLYGON
+            and b.source.geom.count > FEW_EDGES)
+
+
+cdef int locate_points(Lanes* points, const Geom* polygon, int count,
+                       unsigned char* out) except -1 nogil:
+    """Returns False if the polygon is not yet worth a raster."""
+    cdef unsigned char unsure[BLOCK]
+    cdef int listed = 0, row, i
+    cdef Vec p
+    index_fill(polygon, count)
+    cdef const Raster* raster = built_raster(polygon)
+    if raster == NULL:
+        return False
+    loops.judge_points(points, raster, count, out)
+    for row in range(count):
+        unsure[listed] = row
+        listed += out[row] >> 1
+    for i in range(listed):
+        p = vec(points.field[0][unsure[i]], points.field[1][unsure[i]])
+        out[unsure[i]] = place_in_raster(raster, cell_of(raster, p), p) != 0
+    return True
+
+
+cdef int judge_block(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil:
+    """Returns whether any row may be UNSURE."""
+    if both_fit_lanes(a.source, b.source):
+        return loops.judge_hits(a, b, count, rule, out) > 0
+    if are_points_and_polygon(b, a):
+        a, b = b, a
+    if (are_points_and_polygon(a, b) and rule.touching and rule.margin == 0
+            and locate_points(a, b.source.geom, count, out)):
+        return False
+    if ((a.source.form == PLACED and a.source.vertex_count == 0)
+            or (b.source.form == PLACED and b.source.vertex_count == 0)):
+        judge_rough_boxes(a, b, count, rule.margin, out)
+    else:
+        memset(out, UNSURE, count)
+    return True
+
+
+cdef int block_hits(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil:
+    cdef int row
+    if judge_block(a, b, count, rule, out):
+        for row in range(count):
+            if out[row] == UNSURE:
+                out[row] = hits(row_geom(a, row), row_geom(b, row), rule)
+    if a.any_absent or b.any_absent:
+        for row in range(count):
+            if is_absent(a, row) or is_absent(b, row):
+                out[row] = MISS
+    return 0

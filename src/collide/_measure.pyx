@@ -1,0 +1,174 @@
+"""How far and how deep: distance, closest_points and contact, for one pair or for arrays."""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY, NAN
+
+from collide._array cimport ShapeArray
+from collide._batch cimport Batch, shapes_operand
+from collide._geom.vec cimport Vec, vec
+from collide._kernels.distance cimport closest_points as geom_closest_points
+from collide._kernels.distance cimport distance as geom_distance
+from collide._kernels.contact cimport contact_of_meeting
+from collide._kernels.geom cimport OBB, RECT, Geom
+from collide._kernels.manifold cimport Contact as ContactFields
+from collide._kernels.overlap cimport meets, rule_of
+from collide._loops.chosen cimport loops
+from collide._loops.interface cimport ContactLanes
+from collide._loops.lanes cimport BLOCK, HIT, UNSURE, Lanes
+from collide._loops.rows cimport block_hits, both_fit_lanes, is_absent, row_geom
+from collide._results cimport Contact, Contacts
+from collide._shapes cimport geom_of
+from collide._strides cimport new_array
+from collide._tasks cimport check_workers
+
+cnp.import_array()
+
+
+@cython.final
+cdef class DistanceBatch(Batch):
+    cdef double* distances
+
+    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef double* out = self.distances + start
+        cdef unsigned char verdicts[BLOCK]
+        cdef int row
+        if not both_fit_lanes(lanes[0].source, lanes[1].source):
+            for row in range(count):
+                out[row] = geom_distance(row_geom(lanes, row), row_geom(lanes + 1, row))
+            return 0
+        loops.judge_distances(lanes, lanes + 1, count, verdicts, out)
+        for row in range(count):
+            if verdicts[row] == UNSURE:
+                verdicts[row] = meets(row_geom(lanes, row), row_geom(lanes + 1, row))
+            out[row] *= verdicts[row] != HIT
+            if is_absent(lanes, row) or is_absent(lanes + 1, row):
+                out[row] = INFINITY
+        return 0
+
+
+cdef object distances(object a, object b, object workers):
+    cdef DistanceBatch batch = DistanceBatch.__new__(DistanceBatch)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    cdef cnp.ndarray result = new_array(&batch.extent, cnp.NPY_DOUBLE, 0)
+    batch.distances = <double*>cnp.PyArray_DATA(result)
+    batch.execute(workers, both_fit_lanes(batch.sources, batch.sources + 1))
+    return result
+
+
+def distance(a, b, *, workers=1):
+    """The gap between two shapes: exactly 0 where they meet, and inf against an empty one."""
+    cdef Geom spare_a, spare_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return distances(a, b, workers)
+    check_workers(workers)
+    return geom_distance(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b))
+
+
+@cython.final
+cdef class ClosestBatch(Batch):
+    cdef Vec* on_a
+    cdef Vec* on_b
+
+    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef int row
+        for row in range(count):
+            geom_closest_points(row_geom(lanes, row), row_geom(lanes + 1, row),
+                                self.on_a + start + row, self.on_b + start + row)
+        return 0
+
+
+cdef tuple closest_arrays(object a, object b, object workers):
+    cdef ClosestBatch batch = ClosestBatch.__new__(ClosestBatch)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    cdef cnp.ndarray on_a = new_array(&batch.extent, cnp.NPY_DOUBLE, 1)
+    cdef cnp.ndarray on_b = new_array(&batch.extent, cnp.NPY_DOUBLE, 1)
+    batch.on_a, batch.on_b = <Vec*>cnp.PyArray_DATA(on_a), <Vec*>cnp.PyArray_DATA(on_b)
+    batch.execute(workers, False)
+    return on_a, on_b
+
+
+def closest_points(a, b, *, workers=1):
+    """A point on `a` and a point on `b` that are as near as any; one shared point if they meet.
+
+    Against an empty shape the points are NaN.
+    """
+    cdef Geom spare_a, spare_b
+    cdef Vec on_a, on_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return closest_arrays(a, b, workers)
+    check_workers(workers)
+    geom_closest_points(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b), &on_a, &on_b)
+    return (on_a.x, on_a.y), (on_b.x, on_b.y)
+
+
+cdef inline bint holds_boxes(const Lanes* lanes) noexcept nogil:
+    return lanes.source.kind == RECT or lanes.source.kind == OBB
+
+
+@cython.final
+cdef class ContactBatch(Batch):
+    cdef unsigned char* hit
+    cdef Vec* normal
+    cdef double* depth
+    cdef Vec* points
+
+    cdef inline void store(self, Py_ssize_t row, const ContactFields* found) noexcept nogil:
+        self.normal[row], self.depth[row] = found.normal, found.depth
+        self.points[2 * row], self.points[2 * row + 1] = found.first, found.second
+
+    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef unsigned char* hit = self.hit + start
+        cdef ContactLanes boxes
+        cdef ContactFields found
+        cdef int hit_count = 0, row
+        block_hits(lanes, lanes + 1, count, rule_of(True, 0), hit)
+        for row in range(count):
+            hit_count += hit[row]
+        cdef bint in_lanes = holds_boxes(lanes) and holds_boxes(lanes + 1) and 6 * hit_count > count
+        if in_lanes:
+            loops.box_contacts(lanes, lanes + 1, count, &boxes)
+        for row in range(count):
+            if not hit[row]:
+                found.normal, found.depth = vec(0, 0), 0
+                found.first = found.second = vec(NAN, NAN)
+            elif in_lanes and boxes.sure[row]:
+                found.normal = vec(boxes.normal[0][row], boxes.normal[1][row])
+                found.depth = boxes.depth[row]
+                found.first = vec(boxes.points[0][row], boxes.points[1][row])
+                found.second = vec(boxes.points[2][row], boxes.points[3][row])
+            else:
+                contact_of_meeting(row_geom(lanes, row), row_geom(lanes + 1, row), &found)
+            self.store(start + row, &found)
+        return 0
+
+
+cdef Contacts contacts(object a, object b, object workers):
+    cdef ContactBatch batch = ContactBatch.__new__(ContactBatch)
+    cdef Contacts result = Contacts.__new__(Contacts)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    result.hit = new_array(&batch.extent, cnp.NPY_BOOL, 0)
+    result.normal = new_array(&batch.extent, cnp.NPY_DOUBLE, 1)
+    result.depth = new_array(&batch.extent, cnp.NPY_DOUBLE, 0)
+    result.points = new_array(&batch.extent, cnp.NPY_DOUBLE, 2)
+    batch.hit = <unsigned char*>cnp.PyArray_DATA(result.hit)
+    batch.normal = <Vec*>cnp.PyArray_DATA(result.normal)
+    batch.depth = <double*>cnp.PyArray_DATA(result.depth)
+    batch.points = <Vec*>cnp.PyArray_DATA(result.points)
+    batch.execute(workers, both_fit_lanes(batch.sources, batch.sources + 1))
+    return result
+
+
+def contact(a, b, *, workers=1):
+    """The shortest move of `b` after which the two just touch, or None if they are apart."""
+    cdef Geom spare_a, spare_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return contacts(a, b, workers)
+    check_workers(workers)
+    cdef const Geom* first = geom_of(a, "a", &spare_a)
+    cdef const Geom* second = geom_of(b, "b", &spare_b)
+    if not meets(first, second):
+        return None
+    cdef Contact result = Contact.__new__(Contact)
+    contact_of_meeting(first, second, &result.fields)
+    return result

@@ -1,0 +1,82 @@
+"""Runs a range of work in chunks, without the GIL, on one thread or several.
+
+Threads are started for each call and joined before it returns: a kept pool, or OpenMP, would
+hang in a forked child.
+"""
+
+from collide._geom.platform cimport add_atomically
+from collide._geom.signals cimport poll_signals
+
+import os
+from operator import index
+from threading import Thread
+
+MAX_WORKERS = 256
+
+
+cdef int worker_count(object workers) except -1:
+    if not hasattr(workers, "__index__"):
+        raise TypeError(f"workers must be an integer, not {type(workers).__name__}")
+    count = index(workers)
+    if count == -1:
+        usable = getattr(os, "sched_getaffinity", None)
+        count = len(usable(0)) if usable else os.cpu_count() or 1
+    if count < 1:
+        raise ValueError(f"workers must be 1 or more, or -1 for all cores, not {workers}")
+    return min(count, MAX_WORKERS)
+
+
+cdef class Task:
+    """A subclass's `work` is one thread's job: it does chunks for as long as `claim` gives any."""
+
+    cdef int work(self) except -1 nogil:
+        return 0
+
+    cdef int claim(self, Py_ssize_t* start, Py_ssize_t* stop, double* polled) except -1 nogil:
+        start[0] = add_atomically(&self.claimed, self.grain) - self.grain
+        if start[0] >= self.total or add_atomically(&self.failures, 0):
+            return False
+        stop[0] = min(start[0] + self.grain, self.total)
+        if start[0] > 0:
+            poll_signals(polled)
+        return True
+
+    def _work_and_report(self, list errors):
+        try:
+            with nogil:
+                self.work()
+        except BaseException as error:
+            add_atomically(&self.failures, 1)
+            errors.append(error)
+
+    cdef int run(self, Py_ssize_t total, Py_ssize_t grain, int workers) except -1:
+        self.total, self.grain, self.claimed = total, grain, 0
+        if total <= grain:  # too brief to be worth handing over the GIL
+            return self.work()
+        errors, threads = [], []
+        try:
+            # Starting a thread costs about as much as a few chunks.
+            for _ in range(min(workers - 1, total // (4 * grain))):
+                thread = Thread(target=self._work_and_report, args=(errors,))
+                thread.start()
+                threads.append(thread)
+            self._work_and_report(errors)
+        except BaseException:
+            add_atomically(&self.failures, 1)
+            raise
+        finally:
+            join_all(threads, errors)
+        if errors:
+            raise errors.pop(0)
+        return 0
+
+
+cdef int join_all(list threads, list errors) except -1:
+    """Waits through Ctrl-C too, since the threads use memory that the caller is about to free."""
+    for thread in threads:
+        while thread.is_alive():
+            try:
+                thread.join()
+            except BaseException as error:
+                errors.insert(0, error)
+    return 0

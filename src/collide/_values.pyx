@@ -1,0 +1,155 @@
+"""Reads users' numbers, points and arrays, and words the errors for bad ones."""
+
+cimport numpy as cnp
+from cpython.float cimport PyFloat_AsDouble
+from cpython.sequence cimport PySequence_Check
+from libc.math cimport fabs, isfinite
+from libc.string cimport memcpy
+
+from collide._geom.memory cimport Buffer, append
+from collide._geom.vec cimport MAX_ANGLE, Vec, vec
+from collide._kernels.geom cimport in_range
+from collide._vec2 cimport Vec2
+
+from itertools import islice
+
+import numpy as np
+
+cnp.import_array()
+
+MAX_VERTICES = 50_000_000
+cdef object COMPLEX = np.complexfloating
+
+
+cdef double converted_number(object value, str name) except? -1:
+    try:
+        if type(value) is not int and isinstance(value, COMPLEX):  # NumPy's would drop the imaginary part
+            raise TypeError
+        return PyFloat_AsDouble(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a real number, not {type(value).__name__}") from None
+    except OverflowError:
+        raise ValueError(f"{name} is too large: the limit is 1e50") from None
+
+
+cdef int refuse_number(double value, str name) except -1:
+    if not isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value}")
+    if not in_range(value):
+        raise ValueError(f"{name} is too large: {value} is over the limit of 1e50")
+    raise ValueError(f"{name} must not be negative, but is {value}")
+
+
+cdef double checked_angle(double angle, str name) except? -1:
+    if not isfinite(angle):
+        refuse_number(angle, name)
+    if fabs(angle) > MAX_ANGLE:
+        raise ValueError(f"{name} is too large: {angle} is over the limit of 1e9")
+    return angle
+
+
+cdef bint is_sequence(object value) except -1:
+    if isinstance(value, (tuple, list, Vec2)):
+        return True
+    if cnp.PyArray_Check(value):
+        return cnp.PyArray_NDIM(value) > 0
+    return (PySequence_Check(value) and hasattr(value, "__len__")
+            and not isinstance(value, (str, bytes, bytearray)))
+
+
+cdef bint is_pair(object value) except -1:
+    """Whether it is a sequence of two items that are not sequences themselves."""
+    return is_sequence(value) and len(value) == 2 and not is_many(value[0], 0)
+
+
+cdef bint is_many(object value, int axes) except -1:
+    """Whether it is an array or a nested sequence with more than so many axes."""
+    if isinstance(value, (float, int)):
+        return False
+    if cnp.PyArray_Check(value):
+        return cnp.PyArray_NDIM(value) > axes
+    if not is_sequence(value):
+        return False
+    return axes == 0 or (len(value) > 0 and is_many(next(iter(value)), axes - 1))
+
+
+cdef int refuse_other_shape(object value, str name, str expected) except -1:
+    """Reading just x and y from a circle or a turned box would give a wrong answer silently."""
+    if hasattr(value, "radius") or hasattr(value, "angle") or not hasattr(value, "x"):
+        raise TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+    return 0
+
+
+cdef Vec converted_pair(object value, str name) except *:
+    if isinstance(value, Vec2):
+        return vec((<Vec2>value).x, (<Vec2>value).y)
+    if is_pair(value):
+        return vec(number(value[0], name), number(value[1], name))
+    if isinstance(value, (tuple, list, np.ndarray)) and not hasattr(value, "x"):
+        raise ValueError(f"{name} must be a pair of numbers (x, y)")
+    refuse_other_shape(value, name, "a point")
+    if hasattr(value, "width") or not hasattr(value, "y"):
+        raise TypeError(f"{name} must be a point, not {type(value).__name__}")
+    return vec(number(value.x, name), number(value.y, name))
+
+
+cdef cnp.ndarray real_array(object values, str name):
+    """The same array if it is native float64, else a converted copy. Masked entries are NaN."""
+    if (cnp.PyArray_CheckExact(values) and cnp.PyArray_TYPE(values) == cnp.NPY_DOUBLE
+            and cnp.PyArray_ISNOTSWAPPED(values)):
+        return values
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of equal length") from None
+    if array.dtype == object:
+        return np.reshape([number(item, name) for item in array.flat], array.shape).astype(float)
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.dtype.itemsize > 8:
+        array = np.where(np.isfinite(array), array.clip(-1e300, 1e300), array)
+    array = array.astype(np.float64, copy=False)
+    if hasattr(values, "recordmask") and values.mask.any():
+        return np.where(values.mask, np.nan, array)
+    return array
+
+
+cdef int read_vertex_array(cnp.ndarray array, str name, Buffer* out) except -1:
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise ValueError(f"{name} must have the shape (k, 2), not {np.shape(array)}")
+    array = cnp.PyArray_GETCONTIGUOUS(array)
+    cdef Vec* points = <Vec*>append(out, array.shape[0], sizeof(Vec))
+    memcpy(points, cnp.PyArray_DATA(array), array.shape[0] * sizeof(Vec))
+    return 0
+
+
+cdef int read_vertex_sequence(tuple points, str name, Buffer* out) except -1:
+    cdef Vec* next_point = <Vec*>append(out, len(points), sizeof(Vec))
+    for point in points:
+        if isinstance(point, (float, int)):
+            raise ValueError(f"{name} must be (x, y) pairs, not single numbers")
+        read_pair(point, name, next_point)
+        next_point += 1
+    return 0
+
+
+cdef int read_vertices(object source, str name, Buffer* out) except -1:
+    """Appends checked points to `out`, and returns how many."""
+    cdef Py_ssize_t first = out.count, i
+    if hasattr(source, "__len__") and first + len(source) > MAX_VERTICES:
+        raise ValueError(f"{name}: over the limit of {MAX_VERTICES:,} vertices")
+    if cnp.PyArray_Check(source):
+        read_vertex_array(real_array(source, name), name, out)
+    elif isinstance(source, (str, bytes)) or not hasattr(source, "__iter__"):
+        raise TypeError(f"{name} must be a sequence of points, not {type(source).__name__}")
+    else:
+        read_vertex_sequence(tuple(islice(source, MAX_VERTICES + 1)), name, out)
+    if out.count > MAX_VERTICES:
+        raise ValueError(f"{name}: over the limit of {MAX_VERTICES:,} vertices")
+    cdef Vec* points = <Vec*>out.items + first
+    for i in range(out.count - first):
+        if not in_range(points[i].x):
+            refuse_number(points[i].x, f"{name}[{i}] x")
+        if not in_range(points[i].y):
+            refuse_number(points[i].y, f"{name}[{i}] y")
+    return out.count - first

@@ -1,0 +1,3 @@
+cdef class Vec2:
+    cdef public double x
+    cdef public double y

@@ -1,0 +1,122 @@
+"""Cocos Creator 3.8's collision helpers, with its conventions and without its faults."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from collide import _cocos, _core, _shapes
+from collide._shapes import OBB
+from collide._vec2 import Vec2
+
+__all__ = ["OBB", "Intersection2D", "Rect", "UITransform", "Vec2", "v2"]
+
+
+class Intersection2D:
+    """Cocos's eleven tests, and four for the turned boxes that it lacks. Arrays broadcast."""
+
+    rectRect = _cocos.rectRect
+    rectCircle = _cocos.rectCircle
+    rectPolygon = _cocos.rectPolygon
+    polygonPolygon = _cocos.polygonPolygon
+    lineLine = _cocos.lineLine
+    circleCircle = _cocos.circleCircle
+    pointInPolygon = _cocos.pointInPolygon
+    polygonCircle = _cocos.polygonCircle
+    lineRect = _cocos.lineRect
+    linePolygon = _cocos.linePolygon
+    pointLineDistance = _cocos.pointLineDistance
+    obbObb = _cocos.obbObb
+    obbRect = _cocos.obbRect
+    obbCircle = _cocos.obbCircle
+    obbPolygon = _cocos.obbPolygon
+
+
+def v2(x: Any = 0, y: float = 0) -> Vec2:
+    """A new `Vec2`, from two numbers or from another vector."""
+    return Vec2(x.x, x.y) if hasattr(x, "y") else Vec2(x, y)
+
+
+class Rect(_shapes.Rect):
+    """`collide.Rect` with Cocos's accessors. It is immutable, and equal to the plain one."""
+
+    __slots__ = ()
+
+    @property
+    def xMin(self) -> float:
+        return self.bounds[0]
+
+    @property
+    def yMin(self) -> float:
+        return self.bounds[1]
+
+    @property
+    def xMax(self) -> float:
+        return self.bounds[2]
+
+    @property
+    def yMax(self) -> float:
+        return self.bounds[3]
+
+    @property
+    def origin(self) -> Vec2:
+        return Vec2(self.x, self.y)
+
+    @property
+    def center(self) -> Vec2:
+        return Vec2(self.x + self.width / 2, self.y + self.height / 2)
+
+    def intersects(self, other: Any) -> bool:
+        return bool(_cocos.rectRect(self, other))
+
+    def contains(self, point: Any) -> bool:
+        return _core.contains(self, (point.x, point.y) if hasattr(point, "y") else tuple(point))
+
+    def containsRect(self, other: Any) -> bool:
+        return _core.contains(self, Rect(other.x, other.y, other.width, other.height))
+
+
+@dataclass
+class UITransform:
+    """A node's size and place. `angle` is in degrees, counter-clockwise."""
+
+    width: float
+    height: float
+    anchor: Any = (0.5, 0.5)
+    position: Any = (0, 0)
+    angle: float = 0
+    scale: Any = (1, 1)
+
+    def __post_init__(self) -> None:
+        self.getOrientedBox()  # so that a bad number is refused where it was given
+
+    def _scaled_about_anchor(self) -> _shapes.Rect:
+        anchor_x, anchor_y = _pair(self.anchor)
+        box = _shapes.Rect(-anchor_x * self.width, -anchor_y * self.height, self.width, self.height)
+        scale = self.scale if isinstance(self.scale, int | float) else _pair(self.scale)
+        return box.at(scale=scale)  # type: ignore[return-value]
+
+    def getOrientedBox(self) -> OBB:
+        """The node's true box."""
+        box = self._scaled_about_anchor()
+        centred = OBB(
+            box.x + box.width / 2, box.y + box.height / 2, abs(box.width), abs(box.height), 0
+        )
+        # Taking whole turns off first keeps a multiple of 90 degrees an exact quarter turn.
+        degrees = math.fmod(self.angle, 360) if math.isfinite(self.angle) else self.angle
+        return centred.at(*_pair(self.position), math.radians(degrees))  # type: ignore[return-value]
+
+    def getBoundingBox(self) -> Rect:
+        """The upright rect around the node."""
+        min_x, min_y, max_x, max_y = self.getOrientedBox().bounds
+        return Rect(min_x, min_y, _span(min_x, max_x), _span(min_y, max_y))
+
+
+def _pair(value: Any) -> tuple[float, float]:
+    x, y = (value.x, value.y) if hasattr(value, "y") else value
+    return x, y
+
+
+def _span(low: float, high: float) -> float:
+    """A size that reaches `high` from `low`, even after rounding."""
+    size = high - low
+    return size if low + size >= high else math.nextafter(size, math.inf)

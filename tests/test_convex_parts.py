@@ -257,3 +257,10 @@ def test_too_many_crossings_are_refused():
     scribble = np.random.default_rng(3).random((5000, 2))
     with pytest.raises(ValueError, match="more than 1,000,000 times"):
         Polygon(scribble).convex_parts()
+
+
+def test_a_crossing_among_long_spikes_is_found():
+    star = radial(np.random.default_rng(4).uniform(0.5, 1, 5000))
+    bow_tie = np.array([(0, 0), (2, 2), (2, 0), (0, 2)]) / 8
+    area = sum(shapely.Polygon(piece).area for piece in split([star, bow_tie]))
+    assert area == pytest.approx(shapely.Polygon(star).area - 2 / 64, rel=1e-12)

@@ -1,7 +1,7 @@
 """Splits any polygon into convex pieces. The stages are the modules of `pieces`:
 
 1. `triangulate` sweeps the rings into triangles, and sets aside the parts with no area.
-2. If it meets a crossing, `snap` rounds the rings into ones that do not cross, and 1 runs again.
+2. If edges cross, `crossings` finds where, `snap` makes vertices there, and 1 runs again.
 3. `delaunay` flips diagonals to make the triangles compact.
 4. `merge` removes the diagonals that are not needed, and divides pieces that are over the cap.
 

@@ -18,7 +18,7 @@ cdef struct Slot:
     Vec end
     int end_point
     int edge
-    bint filled_above
+    bint filled_above  # this and the next two are for `triangulate` only
     int wall    # the half-edge on the filled side; NONE for a doubled edge
     int newest  # if filled above: the half-edge that leaves the newest point of that front
     int below
@@ -45,6 +45,20 @@ cdef inline void clear_line(Line* line) noexcept nogil:
 cdef inline double side_of(const Slot* slot, Vec p) noexcept nogil:
     """Positive above the slot's edge."""
     return orient(slot.start, slot.end, p)
+
+
+cdef inline bint reaches(const Slot* slots, int slot, int point, Vec p) noexcept nogil:
+    """Whether the edge ends at, or runs through, the point where the line is. p is its place."""
+    return slot != RIM and (slots[slot].end_point == point or side_of(slots + slot, p) == 0)
+
+
+cdef inline bint will_cross(const Slot* slots, int lower, int upper) noexcept nogil:
+    """Whether two neighbours are in the other order by the time that one of them ends."""
+    if lower == RIM or upper == RIM or slots[lower].end_point == slots[upper].end_point:
+        return False
+    if slots[lower].end_point < slots[upper].end_point:
+        return side_of(slots + upper, slots[lower].end) > 0
+    return side_of(slots + lower, slots[upper].end) < 0
 
 
 cdef inline int slot_under(const Line* line, Vec p) noexcept nogil:

@@ -1,4 +1,5 @@
 from collide._geom.vec cimport Vec
+from collide._kernels.pieces.rings cimport Rings
 
 
 cdef struct Entry:
@@ -7,6 +8,7 @@ cdef struct Entry:
 
 
 cdef void sort_entries(Entry* entries, Entry* spare, int count, const Vec* pivot) noexcept nogil
+cdef int number_points(Rings rings, Entry* scratch, Vec* points, int* point_of) noexcept nogil
 
 
 cdef inline Entry entry_of(Vec key, int item) noexcept nogil:

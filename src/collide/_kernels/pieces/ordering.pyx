@@ -3,7 +3,8 @@
 from libc.string cimport memcpy
 
 from collide._geom.predicates cimport orient
-from collide._geom.vec cimport Vec
+from collide._geom.vec cimport Vec, same
+from collide._kernels.pieces.rings cimport Rings
 
 
 cdef enum:
@@ -52,3 +53,20 @@ cdef void sort_entries(Entry* entries, Entry* spare, int count, const Vec* pivot
     sort_entries(entries, spare, half, pivot)
     sort_entries(entries + half, spare, count - half, pivot)
     merge_runs(entries, spare, half, count, pivot)
+
+
+cdef int number_points(Rings rings, Entry* scratch, Vec* points, int* point_of) noexcept nogil:
+    """Lists the distinct vertices in order, gives each vertex its number, and returns the count.
+
+    `scratch` needs room for two entries a vertex.
+    """
+    cdef int count = 0, i
+    for i in range(rings.count):
+        scratch[i] = entry_of(rings.vertices[i], i)
+    sort_entries(scratch, scratch + rings.count, rings.count, NULL)
+    for i in range(rings.count):
+        if count == 0 or not same(points[count - 1], scratch[i].key):
+            points[count] = scratch[i].key
+            count += 1
+        point_of[scratch[i].item] = count - 1
+    return count

@@ -9,28 +9,25 @@ The new edges cannot cross, provided that every test here is exact.
 from libc.math cimport fabs, floor, frexp, ldexp
 from libc.stdlib cimport free
 
-from collide._geom.exact cimport compare_crossings, exact_cross
+from collide._geom.exact cimport exact_cross
 from collide._geom.memory cimport Buffer, allocate, append, new_buffer
-from collide._geom.predicates cimport CROSSING, edges_meeting, orient
+from collide._geom.predicates cimport orient
 from collide._geom.vec cimport (
     EPSILON, Box, Vec, box, box_around, dot, edge_box, greater, largest, left_of, magnitude, minus,
     same, sign, vec,
 )
 from collide._index.tree cimport NO_ITEM, Slab, Tree, Walk, build_tree, next_in_walk, start_walk
+from collide._kernels.pieces.crossings cimport (
+    MAX_CROSSINGS, Crossing, compare_x, find_crossings, guess_x, refuse_tangle, transposed,
+)
 from collide._kernels.pieces.ordering cimport Entry, comes_first, entry_of, sort_entries
 from collide._kernels.pieces.rings cimport Rings, vertex_after
 
 
 cdef enum:
-    MAX_CROSSINGS = 1_000_000
     # A crossing bends two edges. Edges that lie along each other bend at each other's ends too.
     MAX_BENDS = 4 * MAX_CROSSINGS
     NO_VERTEX = -1
-
-
-cdef struct Crossing:
-    int first
-    int second
 
 
 cdef struct Snapper:
@@ -40,8 +37,8 @@ cdef struct Snapper:
     Buffer cells  # entries: a hot cell's centre, and a vertex in it or NO_VERTEX
     Buffer route  # entries: the hot cells along one edge
     Buffer spare  # entries, for sorting
-    Buffer boxes
-    Tree* tree    # over `boxes`: first the edges, then the hot cells
+    Buffer boxes  # of the hot cells
+    Tree* tree    # over `boxes`
 
 
 cdef int snap_round(Rings rings, bint keep_vertices, Buffer* vertices,
@@ -58,8 +55,7 @@ cdef int snap_round(Rings rings, bint keep_vertices, Buffer* vertices,
     snapper.crossings = snapper.cells = snapper.route = snapper.spare = snapper.boxes = new_buffer()
     snapper.tree = NULL
     try:
-        index_edges(&snapper)
-        find_crossings(&snapper)
+        find_crossings(rings, &snapper.crossings)
         find_hot_cells(&snapper)
         index_cells(&snapper)
         reroute_edges(&snapper, keep_vertices, vertices, following)
@@ -73,20 +69,11 @@ cdef int snap_round(Rings rings, bint keep_vertices, Buffer* vertices,
     return 0
 
 
-cdef int refuse_tangle() except -1 with gil:
-    raise ValueError(f"vertices: the polygon crosses or overlaps itself more than "
-                     f"{MAX_CROSSINGS:,} times, too often to split into convex parts")
-
-
 cdef double cell_size_for(double low, double high) noexcept nogil:
     """The smallest power of two at which the cells' centres and sides are all doubles."""
     cdef int exponent = 0
     frexp(greater(fabs(low), fabs(high)), &exponent)
     return ldexp(1, exponent - 52)
-
-
-cdef inline Vec end_of(Rings rings, int edge) noexcept nogil:
-    return rings.vertices[vertex_after(rings, edge)]
 
 
 cdef inline int add_entry(Buffer* entries, Vec key, int item) except -1 nogil:
@@ -101,23 +88,10 @@ cdef int sort_buffer(Snapper* snapper, Buffer* entries) except -1 nogil:
     return 0
 
 
-cdef int index_edges(Snapper* snapper) except -1 nogil:
-    cdef Rings rings = snapper.rings
-    cdef Box* boxes = <Box*>append(&snapper.boxes, rings.count, sizeof(Box))
-    cdef int edge
-    for edge in range(rings.count):
-        boxes[edge] = edge_box(rings.vertices[edge], end_of(rings, edge))
-    snapper.tree = build_tree(boxes, rings.count)
-    return 0
-
-
 cdef int index_cells(Snapper* snapper) except -1 nogil:
     cdef const Entry* cells = <Entry*>snapper.cells.items
     cdef double x = snapper.cell_size.x / 2, y = snapper.cell_size.y / 2
     cdef int count = <int>snapper.cells.count, i
-    free(snapper.tree)
-    snapper.tree = NULL
-    snapper.boxes.count = 0
     cdef Box* boxes = <Box*>append(&snapper.boxes, count, sizeof(Box))
     for i in range(count):
         boxes[i] = box(cells[i].key.x - x, cells[i].key.y - y,
@@ -135,78 +109,35 @@ cdef void walk_along(Walk* walk, const Tree* tree, Vec a, Vec b) noexcept nogil:
     start_walk(walk, tree, edge_box(a, b), slab)
 
 
-cdef int find_crossings(Snapper* snapper) except -1 nogil:
-    cdef int edge
-    for edge in range(snapper.rings.count):
-        find_later_crossings(snapper, edge)
-        if snapper.crossings.count > MAX_CROSSINGS:
-            refuse_tangle()
-    return 0
-
-
-cdef int find_later_crossings(Snapper* snapper, int edge) except -1 nogil:
-    cdef Rings rings = snapper.rings
-    cdef Vec a = rings.vertices[edge], b = end_of(rings, edge)
-    cdef Crossing* crossing
-    cdef Walk walk
-    walk_along(&walk, snapper.tree, a, b)
-    cdef int other = next_in_walk(&walk)
-    while other != NO_ITEM:
-        if (other > edge
-                and edges_meeting(a, b, rings.vertices[other], end_of(rings, other)) == CROSSING):
-            crossing = <Crossing*>append(&snapper.crossings, 1, sizeof(Crossing))
-            crossing.first, crossing.second = edge, other
-        other = next_in_walk(&walk)
-    return 0
-
-
 cdef inline double cell_centre(double x, double size) noexcept nogil:
     """A cell owns its low side and not its high one."""
     cdef double whole = floor(x / size)
     return (whole + (x >= (whole + 0.5) * size)) * size
 
 
-cdef inline bint crosses_left_of(double x, Vec a, Vec b, Vec c, Vec d) noexcept nogil:
-    return compare_crossings(a, b, c, d, vec(x, 0), vec(x, 1)) * sign(b.x - a.x) < 0
-
-
-cdef double crossing_column(Vec a, Vec b, Vec c, Vec d, double size) noexcept nogil:
-    """The x of the centre of the cell where ab crosses cd."""
-    if a.x == b.x:
-        return cell_centre(a.x, size)
-    cdef double near = exact_cross(c, d, c, a), far = exact_cross(c, d, c, b)
-    # The two have opposite signs, so nothing cancels and the guess is within a few cells.
-    cdef double x = cell_centre(a.x + (b.x - a.x) * (near / (near - far)), size)
-    while crosses_left_of(x - size / 2, a, b, c, d):
+cdef double crossing_column(Crossing at, double size) noexcept nogil:
+    """The x of the centre of the crossing's cell. The guess is within a few cells of it."""
+    cdef double x = cell_centre(guess_x(at, exact_cross(at.c, at.d, at.c, at.a),
+                                        exact_cross(at.c, at.d, at.c, at.b)), size)
+    while compare_x(at, x - size / 2) < 0:
         x -= size
-    while not crosses_left_of(x + size / 2, a, b, c, d):
+    while compare_x(at, x + size / 2) >= 0:
         x += size
     return x
-
-
-cdef inline Vec transposed(Vec v) noexcept nogil:
-    return vec(v.y, v.x)
-
-
-cdef Vec crossing_cell(const Snapper* snapper, Crossing crossing) noexcept nogil:
-    cdef Rings rings = snapper.rings
-    cdef Vec a = rings.vertices[crossing.first], b = end_of(rings, crossing.first)
-    cdef Vec c = rings.vertices[crossing.second], d = end_of(rings, crossing.second)
-    return vec(crossing_column(a, b, c, d, snapper.cell_size.x),
-               crossing_column(transposed(a), transposed(b), transposed(c), transposed(d),
-                               snapper.cell_size.y))
 
 
 cdef int find_hot_cells(Snapper* snapper) except -1 nogil:
     cdef const Crossing* crossings = <Crossing*>snapper.crossings.items
     cdef const Vec* vertices = snapper.rings.vertices
+    cdef Vec size = snapper.cell_size
     cdef int i
     # The vertices go in first, so that theirs are the entries that are kept.
     for i in range(snapper.rings.count):
-        add_entry(&snapper.cells, vec(cell_centre(vertices[i].x, snapper.cell_size.x),
-                                      cell_centre(vertices[i].y, snapper.cell_size.y)), i)
+        add_entry(&snapper.cells,
+                  vec(cell_centre(vertices[i].x, size.x), cell_centre(vertices[i].y, size.y)), i)
     for i in range(snapper.crossings.count):
-        add_entry(&snapper.cells, crossing_cell(snapper, crossings[i]), NO_VERTEX)
+        add_entry(&snapper.cells, vec(crossing_column(crossings[i], size.x),
+                                      crossing_column(transposed(crossings[i]), size.y)), NO_VERTEX)
     sort_buffer(snapper, &snapper.cells)
     drop_repeats(&snapper.cells)
     return 0
@@ -279,7 +210,7 @@ cdef int reroute_edges(Snapper* snapper, bint keep_vertices, Buffer* vertices,
     try:
         starts[0] = 0
         for edge in range(rings.count):
-            find_route(snapper, rings.vertices[edge], end_of(rings, edge))
+            find_route(snapper, rings.vertices[edge], rings.vertices[vertex_after(rings, edge)])
             add_route(snapper, keep_vertices, vertices, following)
             starts[edge + 1] = <int>vertices.count
             if vertices.count > 2 * rings.count + MAX_BENDS:

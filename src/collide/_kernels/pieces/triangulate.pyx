@@ -10,13 +10,13 @@ from libc.stdlib cimport free
 
 from collide._geom.memory cimport allocate
 from collide._geom.predicates cimport orient
-from collide._geom.vec cimport Vec, same
+from collide._geom.vec cimport Vec
 from collide._kernels.pieces.front cimport close_front, cut_downwards, cut_upwards, split_front
 from collide._kernels.pieces.line cimport (
-    RIM, Line, Slot, clear_line, insert_above, remove_slot, side_of, slot_under,
+    Line, Slot, clear_line, insert_above, reaches, remove_slot, side_of, slot_under, will_cross,
 )
 from collide._kernels.pieces.mesh cimport NONE, Half, Mesh, add_pair, is_diagonal, link, origin_of
-from collide._kernels.pieces.ordering cimport Entry, entry_of, sort_entries
+from collide._kernels.pieces.ordering cimport Entry, entry_of, number_points, sort_entries
 from collide._kernels.pieces.rings cimport Pieces, Rings, add_piece, vertex_after
 
 
@@ -92,24 +92,10 @@ cdef void* allocate_scratch(Sweep* sweep, size_t count) except NULL nogil:
     return block
 
 
-cdef void number_points(Sweep* sweep, Rings rings) noexcept nogil:
-    cdef Vec* points = sweep.mesh.points
-    cdef int count = 0, i
-    for i in range(rings.count):
-        sweep.entries[i] = entry_of(rings.vertices[i], i)
-    sort_entries(sweep.entries, sweep.spare, rings.count, NULL)
-    for i in range(rings.count):
-        if count == 0 or not same(points[count - 1], sweep.entries[i].key):
-            points[count] = sweep.entries[i].key
-            count += 1
-        sweep.point_of_vertex[sweep.entries[i].item] = count - 1
-    sweep.point_count = count
-
-
 cdef void load_rings(Sweep* sweep, Rings rings) noexcept nogil:
     cdef int* point_of = sweep.point_of_vertex
     cdef int i
-    number_points(sweep, rings)
+    sweep.point_count = number_points(rings, sweep.entries, sweep.mesh.points, point_of)
     clear_stops(sweep)
     for i in range(rings.count):
         load_edge(sweep, i, point_of[i], point_of[vertex_after(rings, i)])
@@ -162,33 +148,21 @@ cdef int run(Sweep* sweep) except -1 nogil:
     return True
 
 
-cdef inline bint will_cross(const Slot* slots, int lower, int upper) noexcept nogil:
-    if lower == RIM or upper == RIM or slots[lower].end_point == slots[upper].end_point:
-        return False
-    if slots[lower].end_point < slots[upper].end_point:
-        return side_of(slots + upper, slots[lower].end) > 0
-    return side_of(slots + lower, slots[upper].end) < 0
-
-
-cdef inline bint reaches(const Sweep* sweep, int slot, int point) noexcept nogil:
-    cdef const Slot* held = sweep.line.slots + slot
-    return slot != RIM and (held.end_point == point or side_of(held, sweep.mesh.points[point]) == 0)
-
-
 cdef inline Junction junction_at(Sweep* sweep, int point) noexcept nogil:
     """Finds the slots that reach a point. What is left of their edges will start there anew."""
     cdef Slot* slots = sweep.line.slots
+    cdef Vec p = sweep.mesh.points[point]
     cdef Junction junction
     junction.point = point
     junction.leaving = junction.arriving = NONE
     junction.below = sweep.stops[point].ending
     if junction.below == NONE:
-        junction.below = slot_under(&sweep.line, sweep.mesh.points[point])
+        junction.below = slot_under(&sweep.line, p)
     else:
-        while reaches(sweep, junction.below, point):
+        while reaches(slots, junction.below, point, p):
             junction.below = slots[junction.below].below
     junction.above = slots[junction.below].above
-    while reaches(sweep, junction.above, point):
+    while reaches(slots, junction.above, point, p):
         if slots[junction.above].end_point != point:
             start_at(sweep, slots[junction.above].edge, point)
         junction.above = slots[junction.above].above

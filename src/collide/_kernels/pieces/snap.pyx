@@ -12,11 +12,9 @@ from libc.stdlib cimport free
 from collide._geom.exact cimport exact_cross
 from collide._geom.memory cimport Buffer, allocate, append, new_buffer
 from collide._geom.predicates cimport orient
-from collide._geom.vec cimport (
-    EPSILON, Box, Vec, box, box_around, dot, edge_box, greater, largest, left_of, magnitude, minus,
-    same, sign, vec,
-)
-from collide._index.tree cimport NO_ITEM, Slab, Tree, Walk, build_tree, next_in_walk, start_walk
+from collide._geom.vec cimport Box, Vec, box, box_around, edge_box, greater, minus, same, sign, vec
+from collide._index.tree cimport NO_ITEM, Tree, Walk, build_tree, next_in_walk, start_walk
+from collide._kernels.items cimport slab_along
 from collide._kernels.pieces.crossings cimport (
     MAX_CROSSINGS, Crossing, compare_x, find_crossings, guess_x, refuse_tangle, transposed,
 )
@@ -100,15 +98,6 @@ cdef int index_cells(Snapper* snapper) except -1 nogil:
     return 0
 
 
-cdef void walk_along(Walk* walk, const Tree* tree, Vec a, Vec b) noexcept nogil:
-    cdef Slab slab
-    slab.normal = left_of(minus(b, a))
-    cdef double slack = 16 * EPSILON * magnitude(edge_box(a, b)) * largest(slab.normal)
-    slab.low = dot(slab.normal, a) - slack
-    slab.high = dot(slab.normal, a) + slack
-    start_walk(walk, tree, edge_box(a, b), slab)
-
-
 cdef inline double cell_centre(double x, double size) noexcept nogil:
     """A cell owns its low side and not its high one."""
     cdef double whole = floor(x / size)
@@ -175,9 +164,11 @@ cdef int find_route(Snapper* snapper, Vec a, Vec b) except -1 nogil:
     cdef const Entry* cells = <Entry*>snapper.cells.items
     cdef const Box* boxes = <Box*>snapper.boxes.items
     cdef Vec heading = vec(sign(b.x - a.x), sign(b.y - a.y))
+    cdef Vec ends[2]
     cdef Walk walk
+    ends[0], ends[1] = a, b
     snapper.route.count = 0
-    walk_along(&walk, snapper.tree, a, b)
+    start_walk(&walk, snapper.tree, edge_box(a, b), slab_along(minus(b, a), ends, 2, 0))
     cdef int cell = next_in_walk(&walk)
     while cell != NO_ITEM:
         if meets_cell(a, b, boxes[cell]):

@@ -1,0 +1,77 @@
+"""Memory, as the growth of the resident set, since tracemalloc cannot see the core's `malloc`.
+
+These rows need Linux and glibc.
+"""
+
+import ctypes
+import multiprocessing
+import resource
+
+import collide
+from benchmarks import scenes
+from benchmarks.harness import Figure, row
+from collide import Circles, OBBs, intersects
+
+MILLION = 1_000_000
+
+
+def high_water():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
+def peak_growth(warm_up, work):
+    """Bytes that `work` adds at its peak, less the number that it returns.
+
+    It runs in a forked child, whose high-water mark starts afresh.
+    """
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def child():
+        warm_up()  # Pages the code in.
+        before = high_water()
+        allowance = work()
+        sender.send(high_water() - before - allowance)
+
+    ctypes.CDLL(None).malloc_trim(0)  # Reusing freed but resident pages would go unseen.
+    process = context.Process(target=child)
+    process.start()
+    sender.close()
+    growth = receiver.recv()
+    process.join()
+    return max(growth, 0)
+
+
+@row("memory: intersects, 1,000,000 OBB pairs, beyond the result", 1000)
+def of_intersects():
+    a, b = scenes.couples(scenes.obbs, MILLION)
+    growth = peak_growth(
+        lambda: intersects(OBBs(a[:100]), OBBs(b[:100])),
+        lambda: intersects(OBBs(a), OBBs(b)).nbytes,
+    )
+    return Figure(growth / 1000, "kB")
+
+
+@row("memory: pairs, 1,000,000 circles, a shape beyond the result", 150, scenes.circles, Circles)
+@row("memory: pairs, 1,000,000 OBBs, a shape beyond the result", 150, scenes.obbs, OBBs)
+def of_pairs(kind, wrap):
+    rows = scenes.crowd(kind, MILLION)
+    growth = peak_growth(
+        lambda: collide.pairs(wrap(rows[:100])), lambda: collide.pairs(wrap(rows)).nbytes
+    )
+    return Figure(growth / MILLION, "B")
+
+
+@row("memory: World, growth over 10,000,000 adds and removes", 1000)
+def of_churn():
+    batch = Circles(scenes.crowd(scenes.circles, 1000))
+    world = collide.World()
+
+    def churn(rounds):
+        for _ in range(rounds):
+            ids = world.add(batch)
+            world.step()
+            world.remove(ids)
+        return 0
+
+    return Figure(peak_growth(lambda: churn(100), lambda: churn(10_000)) / 1000, "kB")

@@ -8,9 +8,10 @@ from collide._results cimport HitColumns
 cdef class CastBatch(Batch):
     cdef HitColumns columns
 
-    cdef object cast(self, type kind, list operands, object workers)
+    cdef object cast(self, type kind, object workers)
 
 
+cdef double checked_limit(object max_distance) except? -1
 cdef bint read_ray(object origin, object direction, object max_distance, Ray* ray,
                    double* limit) except -1
 cdef list ray_operands(object origin, object direction, object max_distance)

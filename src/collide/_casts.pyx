@@ -16,7 +16,7 @@ from collide._loops.rows cimport is_absent, refuse_row, row_geom
 from collide._results cimport (
     RayHit, RayHits, SweepHit, SweepHits, new_casts, single_cast, store_hit,
 )
-from collide._shapes cimport geom_of
+from collide._shapes cimport as_single, geom_of
 from collide._tasks cimport check_workers
 from collide._values cimport is_many, is_many_points, number, read_pair, read_point
 
@@ -26,9 +26,8 @@ from collide._arrays import Points
 
 
 cdef class CastBatch(Batch):
-    cdef object cast(self, type kind, list operands, object workers):
-        """Runs the batch, and returns its RayHits or SweepHits."""
-        self.prepare(operands)
+    cdef object cast(self, type kind, object workers):
+        """Runs the prepared batch, and returns its RayHits or SweepHits."""
         result = new_casts(kind, &self.extent, &self.columns)
         self.execute(workers, False)
         return result
@@ -146,9 +145,10 @@ def raycast(target, origin, direction, max_distance=float("inf"), *, workers=1):
     cdef Hit hit
     cdef double limit
     if isinstance(target, ShapeArray) or not read_ray(origin, direction, max_distance, &ray, &limit):
-        return (<RayBatch>RayBatch.__new__(RayBatch)).cast(
-            RayHits, [shapes_operand(target, "target"),
-                      *ray_operands(origin, direction, max_distance)], workers)
+        batch = RayBatch()
+        batch.prepare([shapes_operand(target, "target"),
+                       *ray_operands(origin, direction, max_distance)])
+        return batch.cast(RayHits, workers)
     check_workers(workers)
     geom_raycast(geom_of(target, "target", &spare), &ray, limit, &hit)
     return single_cast(RayHit, &hit)
@@ -214,14 +214,15 @@ def sweep(a, motion, b, *, turn=0, pivot=None, workers=1):
 
     Touching while moving along or away is no hit. Starting overlapped is a hit at fraction 0.
     """
-    cdef Geom spare_a, spare_b
     cdef Motion path
     cdef Hit hit
     if (isinstance(a, ShapeArray) or isinstance(b, ShapeArray)
             or not read_motion(motion, turn, pivot, &path)):
-        return (<SweepBatch>SweepBatch.__new__(SweepBatch)).cast(
-            SweepHits, [shapes_operand(a, "a"), shapes_operand(b, "b"),
-                        *motion_operands(motion, turn, pivot)], workers)
+        batch = SweepBatch()
+        batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b"),
+                       *motion_operands(motion, turn, pivot)])
+        return batch.cast(SweepHits, workers)
     check_workers(workers)
-    geom_sweep(geom_of(a, "a", &spare_a), path, geom_of(b, "b", &spare_b), &hit)
+    mover, target = as_single(a, "a"), as_single(b, "b")
+    geom_sweep(&mover.geom, path, &target.geom, &hit)
     return single_cast(SweepHit, &hit)

@@ -18,7 +18,7 @@ from collide._loops.interface cimport ContactLanes
 from collide._loops.lanes cimport BLOCK, HIT, UNSURE, Lanes
 from collide._loops.rows cimport block_hits, both_fit_lanes, is_absent, row_geom
 from collide._results cimport Contact, Contacts
-from collide._shapes cimport geom_of
+from collide._shapes cimport Shape, as_single, geom_of
 from collide._strides cimport new_array
 from collide._tasks cimport check_workers
 
@@ -161,14 +161,12 @@ cdef Contacts contacts(object a, object b, object workers):
 
 def contact(a, b, *, workers=1):
     """The shortest move of `b` after which the two just touch, or None if they are apart."""
-    cdef Geom spare_a, spare_b
     if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
         return contacts(a, b, workers)
     check_workers(workers)
-    cdef const Geom* first = geom_of(a, "a", &spare_a)
-    cdef const Geom* second = geom_of(b, "b", &spare_b)
-    if not meets(first, second):
+    cdef Shape first = as_single(a, "a"), second = as_single(b, "b")  # they may come to own pieces
+    if not meets(&first.geom, &second.geom):
         return None
     cdef Contact result = Contact.__new__(Contact)
-    contact_of_meeting(first, second, &result.fields)
+    contact_of_meeting(&first.geom, &second.geom, &result.fields)
     return result

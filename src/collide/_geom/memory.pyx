@@ -2,6 +2,8 @@
 
 from libc.stdlib cimport calloc, malloc, realloc
 
+from collide._geom.platform cimport prefer_huge_pages
+
 
 cdef int out_of_memory(size_t count, size_t size) except -1 with gil:
     raise MemoryError(f"cannot allocate {int(count) * int(size):,} bytes")
@@ -11,6 +13,8 @@ cdef void* allocate(size_t count, size_t size) except NULL nogil:
     cdef void* block = malloc(count * size + 1) if count < <size_t>-2 // size else NULL
     if block == NULL:
         out_of_memory(count, size)
+    if count * size >= 1 << 22:
+        prefer_huge_pages(block, count * size)
     return block
 
 

@@ -1,4 +1,4 @@
-/* What Cython cannot say: atomics, lane masks, prefetching and CPU detection. */
+/* What Cython cannot say: atomics, lane masks, memory hints and CPU detection. */
 #ifndef COLLIDE_PLATFORM_H
 #define COLLIDE_PLATFORM_H
 
@@ -37,6 +37,17 @@
 #define doubles_at_least(lanes, x) LANE_MASK(>=, lanes, x)
 #define floats_at_most doubles_at_most
 #define floats_at_least doubles_at_least
+#endif
+
+/* Page faults are much of the cost of a large scratch block. NumPy asks for huge pages too. */
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+#if defined(MADV_HUGEPAGE)
+#define prefer_huge_pages(block, bytes) \
+    madvise((void *)((uintptr_t)(block) & ~(uintptr_t)4095), bytes, MADV_HUGEPAGE)
+#else
+#define prefer_huge_pages(block, bytes) ((void)0)
 #endif
 
 static inline int cpu_has_avx2(void) {

@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, fabs
 
 from collide._geom.platform cimport doubles_at_least, doubles_at_most
 from collide._geom.vec cimport (
-    EPSILON, TINY, Box, Vec, box, greater, largest, lesser, magnitude, merged, vec,
+    EPSILON, TINY, Box, Vec, box, dot, greater, largest, left_of, lesser, magnitude, merged, vec,
 )
 
 
@@ -60,6 +60,23 @@ cdef inline Slab no_slab() noexcept nogil:
     cdef Slab slab
     slab.normal = vec(0, 0)
     slab.low = slab.high = 0
+    return slab
+
+
+cdef inline Slab slab_along(Vec along, const Vec* points, int count, double reach) noexcept nogil:
+    """The slab in that direction which holds everything within `reach` of the points."""
+    cdef Slab slab
+    cdef double slack = 0
+    cdef int i
+    slab.normal = left_of(along)
+    slab.low = slab.high = dot(slab.normal, points[0])
+    for i in range(count):
+        slab.low = lesser(slab.low, dot(slab.normal, points[i]))
+        slab.high = greater(slab.high, dot(slab.normal, points[i]))
+        slack = greater(slack, largest(points[i]))
+    slack = (fabs(along.x) + fabs(along.y)) * (reach + 8 * EPSILON * (slack + reach))
+    slab.low -= slack
+    slab.high += slack
     return slab
 
 

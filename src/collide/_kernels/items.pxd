@@ -4,14 +4,11 @@
 from libc.math cimport fabs
 
 from collide._geom.platform cimport load_pointer
-from collide._geom.vec cimport (
-    EPSILON, Box, Vec, boxes_meet, dot, edge_box, greater, largest, left_of, lesser,
-    minus,
-)
+from collide._geom.vec cimport Box, Vec, boxes_meet, dot, edge_box, lesser, minus, vec
 from collide._index.raster cimport Raster
 from collide._index.tree cimport (
     NO_ITEM, Probe, Search, Slab, Tree, Walk, next_in_search, next_in_walk, no_slab, rank_of,
-    start_search, start_walk,
+    slab_along, start_search, start_walk,
 )
 from collide._kernels.geom cimport (
     COMPOUND, OBB, Caches, Geom, edge_count, edge_end, edge_start, vertices,
@@ -59,39 +56,19 @@ cdef inline int find_tree(const Geom* g, const Tree** tree) except -1 nogil:
     return 0
 
 
-cdef inline Slab slab_along(Vec along, const Vec* points, int count, double reach) noexcept nogil:
-    """The slab in that direction which holds everything within `reach` of the points."""
-    cdef Slab slab
-    cdef double slack = 0
-    cdef int i
-    slab.normal = left_of(along)
-    slab.low = slab.high = dot(slab.normal, points[0])
-    for i in range(count):
-        slab.low = lesser(slab.low, dot(slab.normal, points[i]))
-        slab.high = greater(slab.high, dot(slab.normal, points[i]))
-        slack = greater(slack, largest(points[i]))
-    slack = (fabs(along.x) + fabs(along.y)) * (reach + 8 * EPSILON * (slack + reach))
-    slab.low -= slack
-    slab.high += slack
-    return slab
-
-
 cdef inline Vec needle_direction(const Geom* g) noexcept nogil:
     """The direction of a long, thin shape with a few vertices; zero for any other."""
     cdef const Vec* v = vertices(g)
-    cdef Vec along = minus(v[0], v[0]), edge
+    cdef Vec along = vec(0, 0), edge
     cdef int i
     if g.kind == COMPOUND or g.count > 8:
-        along.x = along.y = 0
         return along
     for i in range(g.count):
         edge = minus(v[i], v[i - 1 if i else g.count - 1])
         if dot(edge, edge) > dot(along, along):
             along = edge
     cdef Slab slab = slab_along(along, v, g.count, g.radius)
-    if 8 * (slab.high - slab.low) > dot(along, along):
-        along.x = along.y = 0
-    return along
+    return along if 8 * (slab.high - slab.low) <= dot(along, along) else vec(0, 0)
 
 
 cdef inline Slab slab_around(const Geom* g, double margin) noexcept nogil:

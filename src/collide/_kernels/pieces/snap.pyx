@@ -13,8 +13,9 @@ from collide._geom.exact cimport exact_cross
 from collide._geom.memory cimport Buffer, allocate, append, new_buffer
 from collide._geom.predicates cimport orient
 from collide._geom.vec cimport Box, Vec, box, box_around, edge_box, greater, minus, same, sign, vec
-from collide._index.tree cimport NO_ITEM, Tree, Walk, build_tree, next_in_walk, start_walk
-from collide._kernels.items cimport slab_along
+from collide._index.tree cimport (
+    NO_ITEM, Tree, Walk, build_tree, next_in_walk, slab_along, start_walk,
+)
 from collide._kernels.pieces.crossings cimport (
     MAX_CROSSINGS, Crossing, compare_x, find_crossings, guess_x, refuse_tangle, transposed,
 )

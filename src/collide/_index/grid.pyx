@@ -1,0 +1,205 @@
+"""Finds the boxes that meet by sorting them into grids, one for each range of sizes.
+
+A box goes in the cell of its low corner, and is no larger than a cell, so its partners of the same
+size are in the neighbouring cells, and larger ones are around it in the coarser grids. Cell numbers
+wrap around a table about as long as the boxes are many. So empty space is free: clusters that are
+far apart share the table, and a row or a column winds through it.
+"""
+
+from libc.math cimport sqrt
+from libc.string cimport memset
+
+from collide._geom.platform cimport prefetch
+from collide._geom.vec cimport Box, bits_of, clamp, is_empty
+from collide._index.levels cimport MAX_LEVELS, Boxes, Levels, choose_levels, level_of
+from collide._index.sink cimport (
+    Columns, Seeker, Sink, columns_at, columns_size, scan, seeker_at, set_column_box,
+)
+
+
+cdef enum:
+    MIN_CELLS = 64
+    MAX_CROWD = 64  # in the average box's cell; past that a tree is the better index
+    FEW_BOXES = 16
+
+
+cdef size_t grid_size(int count) noexcept nogil:
+    return columns_size(count) + 4 * (3 * <size_t>count + MAX_LEVELS * (MIN_CELLS + 2))
+
+
+cdef inline unsigned int coordinate(const Level* level, double x) noexcept nogil:
+    """The low bits of the nearest whole number of cells."""
+    return <unsigned int>bits_of(x * level.scale + 6755399441055744.0)
+
+
+cdef inline unsigned int cell_of(const Level* level, Box b) noexcept nogil:
+    return (coordinate(level, b.min_y) * level.width + coordinate(level, b.min_x)) & level.mask
+
+
+cdef int* shape_level(Level* level, double cell_size, Box extent, int count,
+                      int* table) noexcept nogil:
+    """Gives the level its part of the table, and returns the rest."""
+    cdef unsigned int cells = MIN_CELLS
+    while cells < <unsigned int>count:
+        cells *= 2
+    cdef double columns = clamp((extent.max_x - extent.min_x) / cell_size + 3, 3, 1.2 * sqrt(cells))
+    level.scale, level.mask, level.starts = 1 / cell_size, cells - 1, table
+    # Five more than a multiple of eight spreads columns and both diagonals over the table.
+    level.width = (<unsigned int>columns + 2) // 8 * 8 + 5
+    memset(table, 0, (cells + 1) * sizeof(int))
+    return table + cells + 1
+
+
+cdef void shape_levels(Layer* layer, const Boxes* boxes, const Levels* levels) noexcept nogil:
+    cdef int counts[MAX_LEVELS]
+    cdef int* table = <int*>(layer.cells + boxes.count)
+    cdef int i
+    memset(counts, 0, sizeof(counts))
+    counts[0] = boxes.count if levels.count == 1 else 0
+    for i in range(boxes.count if levels.count > 1 else 0):
+        if not is_empty(boxes.boxes[i]):
+            counts[level_of(levels, boxes.boxes[i])] += 1
+    for i in range(levels.count):
+        table = shape_level(layer.levels + i, levels.cell_sizes[i], levels.extent, counts[i], table)
+
+
+cdef bint total_cells(Level* level, int first) noexcept nogil:
+    """Turns the counts into each cell's end. Returns False if the cells are crowded."""
+    cdef long long crowding = 0
+    cdef int total = first
+    cdef unsigned int cell
+    for cell in range(level.mask + 2):
+        crowding += <long long>level.starts[cell] * level.starts[cell]
+        total += level.starts[cell]
+        level.starts[cell] = total
+    level.first, level.stop = first, total
+    return crowding <= <long long>MAX_CROWD * (total - first)
+
+
+cdef bint sort_layer(Layer* layer, const Boxes* boxes, const Levels* levels) noexcept nogil:
+    """A counting sort. It moves only item numbers: `fill_columns` fetches the boxes."""
+    cdef int* table = layer.levels[0].starts
+    cdef unsigned int* slots = layer.cells
+    cdef const Level* level
+    cdef int i
+    for i in range(boxes.count):
+        slots[i] = <unsigned int>-1
+        if not is_empty(boxes.boxes[i]):
+            level = layer.levels + level_of(levels, boxes.boxes[i])
+            slots[i] = <unsigned int>(level.starts - table) + cell_of(level, boxes.boxes[i])
+            table[slots[i]] += 1
+    layer.count = 0
+    for i in range(levels.count):
+        if not total_cells(layer.levels + i, layer.count):
+            return False
+        layer.count = layer.levels[i].stop
+    for i in range(boxes.count - 1, -1, -1):
+        if slots[i] != <unsigned int>-1:
+            table[slots[i]] -= 1
+            layer.columns.item[table[slots[i]]] = i
+    return True
+
+
+cdef bint build_grid(Grid* grid, const Boxes* sets, int sides) noexcept nogil:
+    """Returns False if a grid does not suit these boxes. If it does, `fill_columns` is next."""
+    cdef Levels levels
+    cdef Layer* layer
+    cdef int side
+    if not choose_levels(&levels, sets, sides):
+        return False
+    grid.sides, grid.level_count = sides, levels.count
+    for side in range(sides):
+        layer = grid.layers + side
+        layer.boxes, layer.columns = sets[side].boxes, columns_at(sets[side].memory, sets[side].count)
+        layer.cells = <unsigned int*>(<char*>sets[side].memory + columns_size(sets[side].count))
+        shape_levels(layer, sets + side, &levels)
+        if not sort_layer(layer, sets + side, &levels):
+            return False
+    return True
+
+
+cdef void fill_level(const Layer* layer, const Level* level, int start, int stop) noexcept nogil:
+    cdef Level own = level[0]
+    cdef Box b
+    cdef int at
+    for at in range(start, stop):
+        prefetch(layer.boxes + layer.columns.item[min(at + 32, stop - 1)])
+        b = layer.boxes[layer.columns.item[at]]
+        set_column_box(&layer.columns, at, b)
+        layer.cells[at] = cell_of(&own, b)
+
+
+cdef void fill_columns(Grid* grid, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    """For that range of the seekers, so that threads can share the work."""
+    cdef const Level* level
+    cdef int side, k
+    for side in range(grid.sides):
+        for k in range(grid.level_count):
+            level = grid.layers[side].levels + k
+            fill_level(grid.layers + side, level, max(start, level.first), min(stop, level.stop))
+        start, stop = start - grid.layers[side].count, stop - grid.layers[side].count
+
+
+cdef inline int scan_cells(const Columns* columns, const Level* level, int start, unsigned int end,
+                           Seeker seeker, Sink* sink) except -1 nogil:
+    """From the position `start` up to the cell `end`, which may be round the table's end."""
+    scan(columns, start, level.starts[min(end, level.mask + 1)], seeker, sink)
+    if end > level.mask + 1:
+        scan(columns, level.first, level.starts[end & level.mask], seeker, sink)
+    return 0
+
+
+cdef int scan_own_level(const Layer* layer, Level level, int start, int stop,
+                        Sink* sink) except -1 nogil:
+    """Looks only ahead and in the next row, so that each pair is found once."""
+    cdef Columns columns = layer.columns
+    cdef Seeker seeker
+    cdef unsigned int above
+    cdef int at
+    for at in range(start, stop):
+        seeker, above = seeker_at(&columns, at, 0), (layer.cells[at] + level.width - 1) & level.mask
+        scan_cells(&columns, &level, at + 1, layer.cells[at] + 2, seeker, sink)
+        scan_cells(&columns, &level, level.starts[above], above + 3, seeker, sink)
+    return 0
+
+
+cdef int scan_other_level(const Layer* layer, int side, int start, int stop, const Layer* other,
+                          Level level, Sink* sink) except -1 nogil:
+    """For seekers that are no larger than that level's cells."""
+    cdef Columns columns = other.columns
+    cdef Seeker seeker
+    cdef unsigned int left, low, span, row, cell
+    cdef Box b
+    cdef int at
+    for at in range(start, stop if level.stop > level.first else start):
+        seeker = seeker_at(&layer.columns, at, side)
+        if level.stop - level.first <= FEW_BOXES:
+            scan(&columns, level.first, level.stop, seeker, sink)
+            continue
+        prefetch(layer.boxes + layer.columns.item[min(at + 16, stop - 1)])
+        b = layer.boxes[seeker.item]
+        left, low = coordinate(&level, b.min_x) - 1, coordinate(&level, b.min_y) - 1
+        span = min(coordinate(&level, b.max_x) - left + 1, 3)
+        for row in range(min(coordinate(&level, b.max_y) - low + 1, 3)):
+            cell = ((low + row) * level.width + left) & level.mask
+            scan_cells(&columns, &level, level.starts[cell], cell + span, seeker, sink)
+    return 0
+
+
+cdef int scan_grid(const Grid* grid, Py_ssize_t start, Py_ssize_t stop, Sink* sink) except -1 nogil:
+    """Finds the partners of that range of the seekers."""
+    cdef const Layer* layer
+    cdef const Layer* other
+    cdef int side, own, coarser, first, last
+    for side in range(grid.sides):
+        layer = &grid.layers[side]
+        other = &grid.layers[grid.sides - 1 - side]
+        for own in range(grid.level_count):
+            first, last = max(start, layer.levels[own].first), min(stop, layer.levels[own].stop)
+            if grid.sides == 1:
+                scan_own_level(layer, layer.levels[own], first, last, sink)
+            # Between two sets, the first side seeks in its own level too.
+            for coarser in range(own + (grid.sides == 2 and side == 0)):
+                scan_other_level(layer, side, first, last, other, other.levels[coarser], sink)
+        start, stop = start - layer.count, stop - layer.count
+    return 0

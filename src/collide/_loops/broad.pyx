@@ -1,0 +1,196 @@
+"""The broad phase: takes the rows' bounds, and picks the index that suits their layout."""
+
+from libc.stdlib cimport free
+
+from collide._geom.memory cimport allocate, append
+from collide._geom.vec cimport (
+    EPSILON, Box, Vec, advanced, cross, dot, empty_box, greater, is_empty, lesser, magnitude,
+    minus, safely_grown, same, unit,
+)
+from collide._index.forest cimport (
+    Needle, build_forest, close_forest, forest_seekers, open_forest, scan_forest,
+)
+from collide._index.grid cimport Grid, build_grid, grid_size, scan_grid, seeker_count
+from collide._index.levels cimport Boxes
+from collide._index.sink cimport Columns, Sink, columns_at, scan, seeker_at, set_column_box
+from collide._kernels.geom cimport RECT, Geom, vertices
+from collide._kernels.items cimport needle_direction
+from collide._loops.lanes cimport BLOCK, NO_KIND, Lanes
+from collide._loops.narrow cimport Narrow, Pairing
+from collide._loops.rows cimport block_bounds, load, row_geom
+
+
+cdef enum:
+    FEW_PAIRS = 12000  # testing this many pairs of boxes is cheaper than sorting them
+    SAMPLES = 64
+    MANY_CANDIDATES = 16  # for each shape; past that, see whether they are needles
+
+
+cdef inline size_t set_size(int count) noexcept nogil:
+    return (count * sizeof(Box) + grid_size(count) + 63) // 64 * 64
+
+
+cdef int open_broad(Broad* broad, const Pairing* pairing) except -1 nogil:
+    """One block holds everything, so that the allocator keeps it from one call to the next."""
+    cdef size_t first = set_size(pairing.counts[0])
+    cdef int side
+    broad.memory = NULL
+    open_forest(&broad.forest, broad.sets, pairing.sides)
+    broad.memory = allocate(first + (pairing.sides - 1) * set_size(pairing.counts[1]), 1)
+    for side in range(pairing.sides):
+        broad.sets[side].count = pairing.counts[side]
+        broad.sets[side].boxes = <Box*>(<char*>broad.memory + side * first)
+        broad.sets[side].memory = broad.sets[side].boxes + pairing.counts[side]
+    return 0
+
+
+cdef void close_broad(Broad* broad) noexcept nogil:
+    close_forest(&broad.forest)
+    free(broad.memory)
+    broad.memory = NULL
+
+
+cdef inline int load_block(Narrow* narrow, int side, Py_ssize_t start,
+                           Py_ssize_t stop) except -1 nogil:
+    cdef int count = min(stop - start, <Py_ssize_t>BLOCK)
+    load(narrow.lanes + side, <Py_ssize_t>narrow.scene * narrow.pairing.counts[side] + start, NULL,
+         count)
+    return count
+
+
+cdef int find_bounds(Broad* broad, Narrow* narrow, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+    """For that range of the rows of both sides, one side after the other."""
+    cdef double half_margin = 0.5 * narrow.pairing.rule.margin
+    cdef Py_ssize_t at, end, i
+    cdef Box* boxes
+    cdef int side
+    for side in range(narrow.pairing.sides):
+        boxes, at, end = broad.sets[side].boxes, max(start, 0), min(stop, broad.sets[side].count)
+        while at < end:
+            block_bounds(narrow.lanes + side, load_block(narrow, side, at, end), boxes + at)
+            for i in range(at, min(at + BLOCK, end) if half_margin else at):
+                boxes[i] = safely_grown(boxes[i], half_margin)
+            at += BLOCK
+        start, stop = start - broad.sets[side].count, stop - broad.sets[side].count
+    return 0
+
+
+cdef Py_ssize_t choose_method(Broad* broad, const Pairing* pairing) noexcept nogil:
+    """Returns how many seekers `fill_columns` must now be called for."""
+    cdef double pairs = <double>pairing.counts[0] * pairing.counts[1] / (3 - pairing.sides)
+    if pairs <= FEW_PAIRS or min(pairing.counts[0], pairing.counts[1]) <= 8:
+        broad.method = ALL_PAIRS
+    else:
+        broad.method = GRID if build_grid(&broad.grid, broad.sets, pairing.sides) else FOREST
+    return seeker_count(&broad.grid) if broad.method == GRID else 0
+
+
+cdef struct Counter:
+    Sink sink
+    Py_ssize_t total
+
+
+cdef int count_pairs(Sink* sink) except -1 nogil:
+    (<Counter*>sink).total += sink.count
+    sink.count = 0
+    return 0
+
+
+cdef int has_many_candidates(const Grid* grid) except -1 nogil:
+    cdef Counter counter
+    cdef Py_ssize_t seekers = seeker_count(grid), at
+    cdef int sample
+    counter.sink.count, counter.sink.flush, counter.total = 0, count_pairs, 0
+    for sample in range(SAMPLES if seekers > 16 * SAMPLES else 0):
+        at = seekers * sample // SAMPLES
+        scan_grid(grid, at, at + 1, &counter.sink)
+    return counter.total + counter.sink.count > SAMPLES * MANY_CANDIDATES
+
+
+cdef inline bint may_hold_needles(const Lanes* lanes) noexcept nogil:
+    return lanes.source.kind > RECT or lanes.source.kind == NO_KIND
+
+
+cdef void fit_needle(Needle* needle, const Geom* g, Vec along, double margin) noexcept nogil:
+    cdef Vec origin = vertices(g)[0], forward = unit(along), offset
+    cdef double back = 0, ahead = 0, aside = 0
+    cdef int i
+    for i in range(g.count):
+        offset = minus(vertices(g)[i], origin)
+        back, ahead = lesser(back, dot(offset, forward)), greater(ahead, dot(offset, forward))
+        aside = greater(aside, greater(cross(forward, offset), cross(offset, forward)))
+    needle.start, needle.end = advanced(origin, forward, back), advanced(origin, forward, ahead)
+    needle.radius = aside + g.radius + margin + 32 * EPSILON * magnitude(g.box)
+
+
+cdef int take_needles(Broad* broad, Narrow* narrow, int side) except -1 nogil:
+    """Moves the long, thin rows from the boxes to the forest's needles."""
+    cdef Py_ssize_t start = 0
+    cdef const Geom* g
+    cdef Needle needle
+    cdef Vec along
+    cdef int row
+    while start < broad.sets[side].count:
+        for row in range(load_block(narrow, side, start, broad.sets[side].count)):
+            g = row_geom(narrow.lanes + side, row)
+            along = needle_direction(g)
+            if along.x == 0 or along.y == 0:
+                continue
+            fit_needle(&needle, g, along, 0.5 * narrow.pairing.rule.margin)
+            if not same(needle.start, needle.end):
+                needle.item, broad.sets[side].boxes[start + row] = start + row, empty_box()
+                (<Needle*>append(broad.forest.needles + side, 1, sizeof(Needle)))[0] = needle
+        start += BLOCK
+    return 0
+
+
+cdef int list_boxes(Boxes* boxes) noexcept nogil:
+    """Puts the boxes that are not empty in columns, and returns how many."""
+    cdef Columns columns = columns_at(boxes.memory, boxes.count)
+    cdef int kept = 0, i
+    for i in range(boxes.count):
+        set_column_box(&columns, kept, boxes.boxes[i])
+        columns.item[kept] = i
+        kept += not is_empty(boxes.boxes[i])
+    return kept
+
+
+cdef Py_ssize_t confirm_method(Broad* broad, Narrow* narrow) except -1 nogil:
+    """Finishes the index, and returns how many seekers `scan_broad` must be called for."""
+    cdef bint suspect = may_hold_needles(narrow.lanes) or may_hold_needles(narrow.lanes + 1)
+    cdef int sides = narrow.pairing.sides, side
+    if broad.method == ALL_PAIRS:
+        for side in range(sides):
+            broad.listed[side] = list_boxes(broad.sets + side)
+        return max(broad.listed[0], broad.listed[sides - 1])
+    if broad.method == GRID and not (suspect and has_many_candidates(&broad.grid)):
+        return seeker_count(&broad.grid)
+    close_forest(&broad.forest)
+    for side in range(sides):
+        if may_hold_needles(narrow.lanes + side):
+            take_needles(broad, narrow, side)
+    if broad.method == GRID and broad.forest.needles[0].count + broad.forest.needles[1].count == 0:
+        return seeker_count(&broad.grid)
+    broad.method = FOREST
+    build_forest(&broad.forest)
+    return forest_seekers(&broad.forest)
+
+
+cdef int scan_all_pairs(const Broad* broad, int sides, int start, int stop,
+                        Sink* sink) except -1 nogil:
+    cdef int side = sides == 2 and broad.listed[1] > broad.listed[0], other = sides - 1 - side, at
+    cdef Columns seekers = columns_at(broad.sets[side].memory, broad.sets[side].count)
+    cdef Columns columns = columns_at(broad.sets[other].memory, broad.sets[other].count)
+    for at in range(start, stop):
+        scan(&columns, at + 1 if sides == 1 else 0, broad.listed[other],
+             seeker_at(&seekers, at, side), sink)
+    return 0
+
+
+cdef int scan_broad(const Broad* broad, Narrow* narrow, Py_ssize_t start,
+                    Py_ssize_t stop) except -1 nogil:
+    if broad.method == GRID:
+        return scan_grid(&broad.grid, start, stop, &narrow.sink)
+    if broad.method == FOREST:
+        return scan_forest(&broad.forest, start, stop, &narrow.sink)
+    return scan_all_pairs(broad, narrow.pairing.sides, start, stop, &narrow.sink)

@@ -30,3 +30,7 @@ from collide.cocos import Intersection2D
 from collide._casts import raycast, sweep
 from collide._measure import closest_points, contact, distance
 from collide._results import Contact, Contacts, RayHit, RayHits, SweepHit, SweepHits
+from collide._pairs import pairs
+from collide._world.arguments import ALL
+from collide._world.records import Events, Nearest, Slide
+from collide._world.world import World

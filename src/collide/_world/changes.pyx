@@ -1,0 +1,97 @@
+"""Adds and moves many of a world's objects in one call: all of them, or none."""
+
+cimport cython
+cimport numpy as cnp
+from libc.stdint cimport uint64_t
+
+from collide._array cimport RowReader, ShapeArray
+from collide._geom.rotation cimport Pose, pose_at
+from collide._kernels.geom cimport COMPOUND, Geom
+from collide._loops.narrow cimport Filter
+from collide._shapes cimport Shape, nesting_of
+from collide._world.arguments cimport refuse_pose_row, spread_bits, spread_numbers
+from collide._world.store cimport (
+    Entry, Store, can_pose, commit_staged, discard_staged, entry_at, set_pose, stage,
+)
+
+import numpy as np
+
+cnp.import_array()
+
+MAX_OBJECTS = 50_000_000
+
+
+cdef inline double number_at(cnp.ndarray column, Py_ssize_t row) noexcept:
+    return (<double*>cnp.PyArray_DATA(column))[row]
+
+
+cdef inline uint64_t bits_at(cnp.ndarray column, Py_ssize_t row) noexcept:
+    return (<uint64_t*>cnp.PyArray_DATA(column))[row]
+
+
+@cython.final
+cdef class Additions:
+    """The arguments of `add`, read before the world is locked: one shape or an array of them."""
+
+    def __cinit__(self, shapes, group, mask, static, x, y, angle):
+        if isinstance(shapes, ShapeArray):
+            self.shapes, self.shape = shapes.ravel(), shapes.shape
+        else:
+            self.shapes = shapes
+            self.shape = np.broadcast_shapes(*map(np.shape, (group, mask, static, x, y, angle)))
+        if np.prod(self.shape, dtype=float) > MAX_OBJECTS:
+            raise ValueError(f"over the limit of {MAX_OBJECTS:,} objects in one call")
+        self.columns = [
+            spread_numbers(x, "x", self.shape), spread_numbers(y, "y", self.shape),
+            spread_numbers(angle, "angle", self.shape), spread_bits(group, "group", self.shape),
+            spread_bits(mask, "mask", self.shape), spread_numbers(static, "static", self.shape),
+        ]
+
+    cdef cnp.ndarray add_to(self, Store* store, dict nestings):
+        cdef cnp.ndarray x, y, angle, group, mask, static
+        x, y, angle, group, mask, static = self.columns
+        cdef RowReader reader = None if isinstance(self.shapes, Shape) else RowReader(self.shapes)
+        cdef const Geom* base
+        cdef const Entry* entry
+        cdef Filter filter
+        cdef Pose pose
+        cdef Py_ssize_t count = cnp.PyArray_SIZE(x), row
+        ids, nested = np.arange(store.next_id, store.next_id + count).reshape(self.shape), {}
+        try:
+            for row in range(count):
+                base = <const Geom*>&(<Shape>self.shapes).geom if reader is None else reader.geom(row)
+                pose = pose_at(number_at(x, row), number_at(y, row), number_at(angle, row))
+                filter.group, filter.mask = bits_at(group, row), bits_at(mask, row)
+                entry = stage(store, base, pose, filter, number_at(static, row) != 0)
+                if not can_pose(entry, pose.position, pose.angle):
+                    refuse_pose_row(row, pose.position.x, pose.position.y, pose.angle)
+                if base.kind == COMPOUND and (
+                        nesting := nesting_of(self.shapes if reader is None else self.shapes[row])):
+                    nested[entry.id] = nesting
+            nestings.update(nested)
+            commit_staged(store)
+        finally:
+            discard_staged(store)
+        return ids
+
+
+cdef int move_many(Store* store, cnp.ndarray slots, cnp.ndarray x, cnp.ndarray y,
+                   cnp.ndarray angle) except -1:
+    """`angle` is None to keep the angles."""
+    cdef const int* slot = <int*>cnp.PyArray_DATA(slots)
+    cdef const Entry* entry
+    cdef Py_ssize_t row
+    cdef Pose pose
+    for row in range(slots.shape[0]):
+        entry = entry_at(store, slot[row])
+        pose.position.x, pose.position.y = number_at(x, row), number_at(y, row)
+        pose.angle = entry.pose.angle if angle is None else number_at(angle, row)
+        if not can_pose(entry, pose.position, pose.angle):
+            refuse_pose_row(row, pose.position.x, pose.position.y, pose.angle)
+    for row in range(slots.shape[0]):
+        pose = entry_at(store, slot[row]).pose
+        if angle is not None:
+            pose = pose_at(0, 0, number_at(angle, row))
+        pose.position.x, pose.position.y = number_at(x, row), number_at(y, row)
+        set_pose(store, slot[row], &pose)
+    return 0

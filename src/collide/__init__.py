@@ -1,5 +1,8 @@
 """Exact, fast 2D collision queries, on single shapes and on NumPy arrays."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from collide._array import ShapeArray
 from collide._arrays import (
     Capsules,
@@ -34,3 +37,25 @@ from collide._pairs import pairs
 from collide._world.arguments import ALL
 from collide._world.records import Events, Nearest, Slide
 from collide._world.world import World
+
+# These load on first use, to keep `import collide` quick.
+_LAZY = {
+    "Bodies": "collide.formats.loading",
+    "Body": "collide.formats.body",
+    "BodyFileError": "collide.formats.loading",
+    "Fixture": "collide.formats.body",
+    "load_bodies": "collide.formats.loading",
+    "save_bodies": "collide.formats.saving",
+}
+
+if TYPE_CHECKING:
+    from collide.formats.body import Body, Fixture
+    from collide.formats.loading import Bodies, BodyFileError, load_bodies
+    from collide.formats.saving import save_bodies
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'collide' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_LAZY[name]), name)
+        return value

@@ -1,0 +1,163 @@
+"""Reads a body file of any known kind."""
+
+import difflib
+import os
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from collide._text import counted, printable, quoted
+from collide.formats import body_editor, documents, physics_editor
+from collide.formats.body import Body
+from collide.formats.dialect import Dialect
+from collide.formats.documents import DocumentError, Members
+from collide.formats.schema import Fault
+
+_DIALECTS = {dialect.name: dialect for dialect in (body_editor.DIALECT, *physics_editor.DIALECTS)}
+_BODIES_A_PASS = 128  # few enough to stay in the cache while each of their fields is checked
+_NAMES_COMPARED = 20_000  # in looking for the nearest to a wrong name
+
+
+class BodyFileError(ValueError):
+    """A body file is malformed, of an unknown kind, or past a limit."""
+
+
+class Bodies(Mapping[str, Body]):
+    """A file's bodies by name, in the file's order. Each is built when it is first looked up."""
+
+    def __init__(
+        self,
+        records: dict[str, Any],
+        format: str,
+        folder: Path | None,
+        properties: dict[str, Any],
+    ) -> None:
+        self._records, self._folder = records, folder
+        self._built: dict[str, Body] = {}
+        self.format = format
+        self.properties = properties  # the file's own fields, beside its bodies
+
+    def __getitem__(self, name: str) -> Body:
+        if name not in self._built:
+            if name not in self._records:
+                raise KeyError(self._not_found(name))
+            body = _DIALECTS[self.format].build(name, self._records[name])
+            body.folder = self._folder
+            self._built.setdefault(name, body)
+        return self._built[name]
+
+    def _not_found(self, name: object) -> str:
+        if not self._records:
+            return f"no body is named {quoted(str(name))}: the file has none"
+        names = {known[:80].casefold(): known for known in islice(self, _NAMES_COMPARED)}
+        wanted = str(name)[:80].casefold()
+        nearest = difflib.get_close_matches(wanted, names)
+        nearest = nearest or difflib.get_close_matches(wanted, names, cutoff=0)
+        listed = ", ".join(quoted(names[near]) for near in nearest)
+        return f"no body is named {quoted(str(name))}; nearest: {listed}"
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self._records else default
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._records
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._records)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __repr__(self) -> str:
+        names = ", ".join(map(quoted, islice(self, 10))) + (", ..." if len(self) > 10 else "")
+        return f"<{self.format} with {counted(len(self), 'body', 'bodies')}: {names}>"
+
+
+def load_bodies(path_or_file: str | os.PathLike[str] | IO[bytes] | IO[str]) -> Bodies:
+    """The bodies of a Physics Body Editor or PhysicsEditor file, as a read-only mapping by name.
+
+    The kind of file is told by its content. A bad one raises `BodyFileError`.
+    """
+    path = _path_of(path_or_file)
+    try:
+        dialect, root = _recognised(_read(path_or_file))
+        names, records = dialect.split(root)
+        _check(dialect, names, records)
+    except (DocumentError, Fault) as error:
+        raise BodyFileError(printable(f"{path or '<file>'}: {error}")) from None
+    return Bodies(
+        dict(zip(unique_names(names), records, strict=True)),
+        dialect.name,
+        Path(path).absolute().parent if path else None,
+        _file_properties(dialect, root),
+    )
+
+
+def _path_of(source: Any) -> str | None:
+    is_file = hasattr(source, "read")
+    path = getattr(source, "name", None) if is_file else source
+    if isinstance(path, str | os.PathLike):
+        return os.fsdecode(path)
+    if not is_file:
+        raise TypeError(f"load_bodies takes a path or an open file, not {type(source).__name__}")
+    return None
+
+
+def _read(source: Any) -> bytes:
+    if not hasattr(source, "read"):
+        with open(source, "rb") as file:
+            return _read(file)
+    try:
+        content = source.read(documents.MAX_BYTES + 1)
+    except UnicodeDecodeError as error:
+        raise DocumentError(f"not {error.encoding} text: open it in binary mode") from None
+    if len(content) > documents.MAX_BYTES:
+        raise DocumentError(f"larger than the limit of {documents.MAX_BYTES // 2**20} MiB")
+    if not content:
+        raise DocumentError("the file is empty")
+    return content.encode(errors="surrogatepass") if isinstance(content, str) else bytes(content)
+
+
+def _recognised(data: bytes) -> tuple[Dialect, Members]:
+    dialect = root = None
+    if documents.is_plist(data):
+        if isinstance(root := documents.parse_plist(data), Members):
+            dialect = physics_editor.recognise_plist(root)
+    elif documents.is_json(data) and isinstance(root := documents.parse_json(data), Members):
+        dialect = body_editor.recognise(root) or physics_editor.recognise_json(root)
+    if dialect is None or root is None:
+        raise DocumentError(f"not a body file; the known kinds are {', '.join(_DIALECTS)}")
+    return dialect, root
+
+
+def _check(dialect: Dialect, names: list[str], records: list[Any]) -> None:
+    for start in range(0, len(records), _BODIES_A_PASS):
+        try:
+            dialect.schema(records[start : start + _BODIES_A_PASS])
+        except Fault as fault:
+            name = unique_names(names)[start + fault.index]
+            raise DocumentError(f"body {quoted(name)}: {fault}") from None
+
+
+def _file_properties(dialect: Dialect, root: Members) -> dict[str, Any]:
+    if dialect.bodies_key is None:
+        return {}
+    return {key: value for key, value in root.items() if key != dialect.bodies_key}
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """The second body of one name becomes "name (2)", unless the file has that name too."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    counts: dict[str, int] = {}
+    unique = []
+    for name in names:
+        renamed = name
+        counts[name] = counts.get(name, 0) + 1
+        if counts[name] > 1:
+            while (renamed := f"{name} ({counts[name]})") in taken:
+                counts[name] += 1
+        unique.append(renamed)
+    return unique

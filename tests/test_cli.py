@@ -1,12 +1,27 @@
 """The command line, and the demo."""
 
+import io
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
-from body_files import EXAMPLES, MAKERS, document, encoded, written
+from body_files import (
+    EXAMPLES,
+    MAKERS,
+    SIZE,
+    document,
+    encoded,
+    intersection_over_union,
+    opaque_pixels,
+    outline,
+    outline_about,
+    written,
+)
+from PIL import Image
 
+from collide import load_bodies
 from collide.cli import main
 
 
@@ -61,6 +76,15 @@ def test_info(run, tmp_path):
         ("hit p2.bodies hero 0 -inf", "y must be finite"),
         ("hit p2.bodies hero 0 0 --size 0 1", "width must be positive"),
         ("hit p2.bodies hero 0 0 --anchor 0.5 0.5", "pass --size W H"),
+        ("convert p2.bodies -o out.json", "size of 'hero': pass --size W H or --sprites"),
+        ("convert p2.bodies -o out.json --sprites art", "art: No such file"),
+        ("convert p2.bodies -o bad.json --size 1 1", "bad.json exists: pass --force"),
+        ("convert p2.bodies -o . -f --size 1 1", "not a regular file"),
+        ("show p2.bodies -o bad.json", "bad.json exists: pass --force"),
+        ("show p2.bodies -o out.doc", "'doc' is not supported"),
+        ("show p2.bodies -o absent/out.png", "there is no folder absent"),
+        ("trace p2.bodies -o bad.json", "bad.json exists: pass --force"),
+        ("trace p2.bodies -o out.json", "p2.bodies is not an image"),
     ],
 )
 def test_errors_are_one_line(run, tmp_path, monkeypatch, words, message):
@@ -70,6 +94,55 @@ def test_errors_are_one_line(run, tmp_path, monkeypatch, words, message):
     status, out, err = run(*words.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.json", "p2.bodies"]
+    assert (tmp_path / "bad.json").read_text() == "{"
+
+
+@pytest.mark.parametrize("size_from", ["--size", "--sprites", "beside the file"])
+def test_convert(run, tmp_path, size_from):
+    art = tmp_path / "art" if size_from == "--sprites" else tmp_path
+    art.mkdir(exist_ok=True)
+    Image.new("RGBA", (9, 9) if size_from == "--size" else SIZE).save(art / "hero.png")
+    options = {"--size": ("--size", *SIZE), "--sprites": ("--sprites", art)}.get(size_from, ())
+    out = tmp_path / "out.json"
+    out.write_text("old")
+    status, _, err = run("convert", written(tmp_path, "cocos2dx"), "-o", out, "--force", *options)
+    assert (status, err.count("\n")) == (0, 1)
+    assert "cannot hold anchor points, filters, labels, materials" in err
+    body = load_bodies(out)["hero"]
+    assert outline(body.shape(*SIZE, anchor=(0, 0))) == outline_about(0, 0)
+    assert body.image_file == art / "hero.png"
+
+
+def test_trace(run, tmp_path, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    twin = shutil.copy(EXAMPLES / "rock.png", tmp_path / "ship.png")
+    images = [EXAMPLES / "ship.png", twin]
+    assert run("trace", *images, "-o", tmp_path / "out.json", "--tolerance", 0.6)[::2] == (0, "")
+    bodies = load_bodies(tmp_path / "out.json")
+    assert list(bodies) == ["ship", "ship (2)"]
+    for body in bodies.values():
+        assert intersection_over_union(body, opaque_pixels(body.image_file)) > 0.99
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    run("trace", *images, "-o", tmp_path / "out.json", "--force")
+    assert "0/2" in sys.stderr.getvalue()
+
+
+def test_show(run, tmp_path):
+    def has_green():
+        with Image.open(out) as picture:
+            return (0, 255, 0) in {rgb for _, rgb in picture.convert("RGB").getcolors(2**24)}
+
+    file, out = written(tmp_path, "body_editor"), tmp_path / "out.png"
+    assert "found no sprite for 'hero'" in run("show", file, "-o", out)[2]
+    assert not has_green()
+    (tmp_path / "art").mkdir()
+    Image.new("RGB", SIZE, "lime").save(tmp_path / "art/hero.png")
+    assert run("show", file, "hero", "-o", out, "--force")[::2] == (0, "")
+    assert has_green()
 
 
 def python(*words):

@@ -44,17 +44,24 @@ _LAZY = {
     "Body": "collide.formats.body",
     "BodyFileError": "collide.formats.loading",
     "Fixture": "collide.formats.body",
+    "as_shape": "collide._convert",
     "load_bodies": "collide.formats.loading",
     "save_bodies": "collide.formats.saving",
+    "trace": "collide._tracing",
 }
 
 if TYPE_CHECKING:
+    from collide import plot
+    from collide._convert import as_shape
+    from collide._tracing import trace
     from collide.formats.body import Body, Fixture
     from collide.formats.loading import Bodies, BodyFileError, load_bodies
     from collide.formats.saving import save_bodies
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "plot":
+            return import_module("collide.plot")
         if name not in _LAZY:
             raise AttributeError(f"module 'collide' has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(_LAZY[name]), name)

@@ -7,14 +7,22 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
 from typing import Any, NoReturn
 
+from collide._atomic import write_atomically
 from collide._core import intersects
+from collide._extras import needs_extra
+from collide._images import image_size
 from collide._shapes import Circle, Point
-from collide._text import counted, printable
+from collide._text import counted, printable, quoted
+from collide._tracing import trace
 from collide.formats.body import Body, checked_size
-from collide.formats.loading import load_bodies
+from collide.formats.loading import load_bodies, unique_names
+from collide.formats.saving import needs_size, save_bodies
+from collide.formats.sprites import find_sprite
 
 # argparse takes -1 and -.5 for numbers, but these for options.
 _ODD_NEGATIVE = re.compile(r"-(\d+\.|(\d+\.?\d*|\.\d+)e[-+]?\d+|inf|infinity|nan)", re.IGNORECASE)
@@ -85,7 +93,47 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("AX", "AY"),
         help="put (0, 0) at this fraction of the sprite from its bottom-left corner",
     )
+
+    show = command("show", _show)
+    show.add_argument("names", metavar="BODY", nargs="*", help="draw only these bodies")
+    _add_output(show, "the picture: .png, .svg or .pdf")
+    _add_size(show, "every sprite's size, in place of the images' own")
+    _add_sprites(show)
+
+    convert = command("convert", _convert)
+    convert.add_argument("names", metavar="BODY", nargs="*", help="keep only these bodies")
+    _add_output(convert, "the JSON file")
+    _add_size(convert, "every sprite's size, for a file in pixels; else the sprites are read")
+    _add_sprites(convert)
+
+    tracer = command("trace", _trace, reads_file=False)
+    tracer.add_argument("images", metavar="IMAGE", nargs="+", help="a sprite with transparency")
+    _add_output(tracer, "the JSON file")
+    for option, kind, default, text in [
+        ("--tolerance", float, 1, "how far outlines may stray, in pixels"),
+        ("--threshold", int, 128, "the least alpha that is opaque"),
+        ("--min-area", float, 0, "drop islands and holes of fewer pixels"),
+    ]:
+        help = f"{text} (default {default})"
+        tracer.add_argument(option, type=kind, default=default, metavar="N", help=help)
     return parser
+
+
+def _add_output(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT", help=help)
+    parser.add_argument("-f", "--force", action="store_true", help="overwrite OUT if it exists")
+
+
+def _add_sprites(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sprites",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="images, or folders of them, named after their bodies (default: beside FILE)",
+    )
 
 
 def _add_size(parser: argparse.ArgumentParser, help: str) -> None:
@@ -140,3 +188,92 @@ def _hit(args: argparse.Namespace) -> None:
     except ValueError as error:
         raise ValueError(f"{error}{'' if args.size else ': pass --size W H'}") from None
     print("hit" if intersects(shape, Point(args.x, args.y)) else "miss")
+
+
+def _show(args: argparse.Namespace) -> None:
+    """Draw each body over its sprite, with its origin."""
+    from collide._sheet import MAX_BODIES, render_sheet
+
+    _check_output(args)
+    chosen = _chosen_bodies(args)
+    if not chosen:
+        raise ValueError(f"{args.file} has no bodies to draw")
+    if len(chosen) > MAX_BODIES:
+        _note(f"only the first {MAX_BODIES} of {len(chosen):,} bodies are drawn: name the others")
+    bodies = list(islice(chosen.values(), MAX_BODIES))
+    sprites = _sprites(bodies, args.sprites)
+    if bare := [body.name for body, sprite in zip(bodies, sprites, strict=True) if not sprite]:
+        _note(f"found no sprite for {_some(bare)}: pass --sprites")
+    kind = args.output.suffix[1:].lower() or "png"
+    write_atomically(args.output, render_sheet(bodies, sprites, args.size, kind))
+    print(printable(f"Drew {counted(len(bodies), 'body', 'bodies')} in {args.output}"))
+
+
+def _convert(args: argparse.Namespace) -> None:
+    """Save any body file as Physics Body Editor JSON."""
+    _check_output(args)
+    chosen = _chosen_bodies(args)
+    bodies = list(chosen.values())
+    unsized = []
+    for body, sprite in zip(bodies, _sprites(bodies, args.sprites), strict=True):
+        if sprite and not body.image_path and not body.frame.in_widths:
+            body.image_path, body.folder = str(sprite), Path.cwd()
+        if needs_size(body) and not args.size:
+            if sprite:
+                body.size = image_size(sprite, "trace")
+            else:
+                unsized.append(body.name)
+    if unsized:
+        raise ValueError(
+            f"{args.file} is in pixels, and no sprite was found to give the size of "
+            f"{_some(unsized)}: pass --size W H or --sprites"
+        )
+    _save(args.output, chosen, args.size)
+
+
+def _trace(args: argparse.Namespace) -> None:
+    """Make bodies from sprites' alpha, as Physics Body Editor JSON."""
+    with needs_extra("trace"):
+        from tqdm import tqdm
+    _check_output(args)
+    options = {"threshold": args.threshold, "min_area": args.min_area}
+    # With disable=None the bar shows only on a terminal.
+    with tqdm(args.images, unit="sprite", leave=False, disable=len(args.images) < 2 or None) as bar:
+        bodies = [trace(image, args.tolerance, **options) for image in bar]
+    names = unique_names([body.name for body in bodies])
+    _save(args.output, dict(zip(names, bodies, strict=True)), None)
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    if os.path.lexists(args.output) and not args.force:
+        raise ValueError(f"{args.output} exists: pass --force to overwrite it")
+    if not args.output.parent.is_dir():
+        raise ValueError(f"{args.output}: there is no folder {args.output.parent}")
+
+
+def _chosen_bodies(args: argparse.Namespace) -> Mapping[str, Body]:
+    bodies = load_bodies(args.file)
+    return {name: bodies[name] for name in args.names} if args.names else bodies
+
+
+def _sprites(bodies: list[Body], places: list[Path]) -> list[Path | None]:
+    for place in places:
+        place.stat()  # a mistyped path is an error, not a sprite that was not found
+    if len(bodies) == len(places) == 1 and places[0].is_file():
+        return [places[0]]
+    return [find_sprite(body, places) for body in bodies]
+
+
+def _save(path: Path, bodies: Mapping[str, Body], size: Any) -> None:
+    save_bodies(path, bodies, size)
+    print(printable(f"Saved {counted(len(bodies), 'body', 'bodies')} in {path}"))
+
+
+def _note(message: str) -> None:
+    """Notes are told after success, so that an error stays one line."""
+    warnings.warn(message, stacklevel=2)
+
+
+def _some(names: list[str]) -> str:
+    listed = ", ".join(map(quoted, names[:5]))
+    return listed + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from collide._shapes import OBB, Circle, Compound, Polygon, Rect, Shape
+from collide._parts import leaves
+from collide._shapes import OBB, Circle, Polygon, Rect, Shape
 from collide.formats import schema
 from collide.formats.body import Body, Fixture, Frame, Pair
 from collide.formats.dialect import Dialect
@@ -68,9 +69,7 @@ def _finished_outlines(drawn: list[dict[str, Any]]) -> Iterator[Shape]:
 
 
 def can_store(shape: Shape) -> bool:
-    if isinstance(shape, Compound):
-        return all(map(can_store, shape.parts))
-    return isinstance(shape, Polygon | Rect | OBB | Circle)
+    return all(isinstance(leaf, Polygon | Rect | OBB | Circle) for leaf in leaves(shape))
 
 
 def rewritten(body: Body) -> dict[str, Any]:
@@ -90,7 +89,7 @@ def converted(body: Body, size: Pair) -> dict[str, Any]:
         stored = (np.asarray(vertices) + np.array([x, y])) / width
         return [{"x": x, "y": y} for x, y in stored.tolist()]
 
-    shapes = list(_leaves(body.shape(*size)))
+    shapes = list(leaves(body.shape(*size)))
     polygons = [points(piece.vertices) for piece in _pieces(shapes)]
     circles = [
         {"cx": (shape.x + x) / width, "cy": (shape.y + y) / width, "r": shape.radius / width}
@@ -104,14 +103,6 @@ def converted(body: Body, size: Pair) -> dict[str, Any]:
         "circles": circles,
         "shapes": _drawn(traced or polygons, circles),
     }
-
-
-def _leaves(shape: Shape) -> Iterator[Shape]:
-    if isinstance(shape, Compound):
-        for part in shape.parts:
-            yield from _leaves(part)
-    else:
-        yield shape
 
 
 def _pieces(shapes: Iterable[Shape]) -> Iterator[Polygon]:

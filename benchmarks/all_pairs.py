@@ -8,10 +8,9 @@ import shapely
 from geoindex_rs import rtree
 from scipy.spatial import cKDTree
 
-import collide
 from benchmarks import numba_loops, scenes
 from benchmarks.harness import Disagreement, Figure, Race, best_times, equal, row
-from collide import Circles, OBBs, Rects, Segments
+from collide import Circles, OBBs, Rects, Segments, pairs
 
 MILLION = 1_000_000
 
@@ -28,30 +27,40 @@ def circles_that_meet(circles, i, j):
     return np.column_stack([i[meet], j[meet]])
 
 
+def kd_tree_join(centres, reach, norm):
+    # A tree that is queried once does not repay balancing and shrinking.
+    tree = cKDTree(centres, balanced_tree=False, compact_nodes=False)
+    return tree.query_pairs(reach, norm, output_type="ndarray").T
+
+
 def kd_tree_circles(circles):
-    # SciPy's advice for a tree that is queried once: skip the balancing and the shrinking.
-    tree = cKDTree(circles[:, :2], balanced_tree=False, compact_nodes=False)
-    near = tree.query_pairs(2 * circles[:, 2].max(), output_type="ndarray")
-    return circles_that_meet(circles, *near.T)
+    return circles_that_meet(circles, *kd_tree_join(circles[:, :2], 2 * circles[:, 2].max(), 2))
 
 
-def geoindex_join(bounds):
+def kd_tree_rects(rects):
+    i, j = kd_tree_join(rects[:, :2], rects[:, 2:].max(), np.inf)
+    left, low, right, high = scenes.rect_bounds(rects)
+    meet = (left[i] <= right[j]) & (left[j] <= right[i]) & (low[i] <= high[j]) & (low[j] <= high[i])
+    return np.column_stack([i[meet], j[meet]])
+
+
+def geoindex_join(bounds, method):
     builder = rtree.RTreeBuilder(len(bounds[0]))
     builder.add(*bounds)
-    tree = builder.finish()
+    tree = builder.finish(method)
     joined = rtree.tree_join(tree, tree)
     i, j = joined["left"].to_numpy(), joined["right"].to_numpy()
     once = i < j
     return i[once], j[once]
 
 
-def geoindex_rects(rects):
-    return np.column_stack(geoindex_join(scenes.rect_bounds(rects)))
+def geoindex_rects(rects, method):
+    return np.column_stack(geoindex_join(scenes.rect_bounds(rects), method))
 
 
-def geoindex_circles(circles):
+def geoindex_circles(circles, method):
     x, y, radius = circles.T
-    near = geoindex_join((x - radius, y - radius, x + radius, y + radius))
+    near = geoindex_join((x - radius, y - radius, x + radius, y + radius), method)
     return circles_that_meet(circles, *near)
 
 
@@ -72,19 +81,24 @@ def shapely_segments(segments):
     return shapely_pairs(shapely.linestrings(segments.reshape(-1, 2, 2)))
 
 
-KD_TREE = {"SciPy cKDTree": kd_tree_circles}
-CIRCLE_PEERS = KD_TREE | {"geoindex-rs": geoindex_circles}
+KD_TREE, HILBERT, STR = "SciPy cKDTree", "geoindex-rs, Hilbert", "geoindex-rs, STR"
+
+
+def both_sorts(join):
+    return {HILBERT: partial(join, method="hilbert"), STR: partial(join, method="str")}
+
+
 KINDS = {
-    "circles": (scenes.circles, Circles, CIRCLE_PEERS),
-    "rects": (scenes.rects, Rects, {"geoindex-rs": geoindex_rects}),
+    "circles": (scenes.circles, Circles, {KD_TREE: kd_tree_circles} | both_sorts(geoindex_circles)),
+    "rects": (scenes.rects, Rects, {KD_TREE: kd_tree_rects} | both_sorts(geoindex_rects)),
     "OBBs": (scenes.obbs, OBBs, {"shapely STRtree": shapely_obbs}),
 }
 
 
 def race(wrap, rows, peers):
     return Race(
-        lambda: collide.pairs(wrap(rows)),
-        {name: lambda peer=peer: peer(rows) for name, peer in peers.items()},
+        lambda: pairs(wrap(rows)),
+        {name: partial(peer, rows) for name, peer in peers.items()},
         check=same_rows,
     )
 
@@ -133,29 +147,29 @@ def duplicates(rng, rows):
     rows[:] = rows[rng.integers(0, len(rows) // 10, len(rows))]
 
 
+# With each, the peers that fall off a cliff there, which nobody would choose and we do not wait
+# for: a k-d tree searches to the largest diameter, a Hilbert curve has a fixed resolution,
+# and STR cuts along both axes whatever their spread.
 LAYOUTS = {
-    "clusters 1e7 apart": far_clusters,
-    "sizes over four orders of magnitude": mixed_sizes,
-    "one huge among tiny": one_huge,
-    "in one row": one_row,
-    "in one column": one_column,
-    "ten duplicates of each": duplicates,
+    "clusters 1e7 apart": (far_clusters, [HILBERT]),
+    "sizes over four orders of magnitude": (mixed_sizes, [KD_TREE]),
+    "one huge among tiny": (one_huge, [KD_TREE]),
+    "in one row": (one_row, [STR]),
+    "in one column": (one_column, [STR]),
+    "ten duplicates of each": (duplicates, []),
 }
 
 
-def skewed_crowd(name, layout):
+def skewed_crowd(name, layout, hopeless):
     kind, wrap, peers = KINDS[name]
     rows = scenes.crowd(kind, 100_000)
     layout(np.random.default_rng(4), rows)
-    if layout is one_huge:
-        # A k-d tree searches to the largest diameter, which here would be billions of pairs.
-        peers = {name: peer for name, peer in peers.items() if name not in KD_TREE}
-    return race(wrap, rows, peers)
+    return race(wrap, rows, {name: peer for name, peer in peers.items() if name not in hopeless})
 
 
 for title, layout in LAYOUTS.items():
     for name in ("circles", "rects"):
-        row(f"pairs: skewed, {name}, {title}", 3, name, layout)(partial(skewed_crowd))
+        row(f"pairs: skewed, {name}, {title}", 3)(partial(skewed_crowd, name, *layout))
 
 
 @row("pairs: skewed, 3,000 long diagonal segments", 3)
@@ -178,8 +192,8 @@ def many_scenes():
 def two_workers():
     boxes = scenes.crowd(scenes.obbs, MILLION)
     return Race(
-        lambda: collide.pairs(OBBs(boxes), workers=2),
-        {"ourselves, one thread": lambda: collide.pairs(OBBs(boxes))},
+        lambda: pairs(OBBs(boxes), workers=2),
+        {"ourselves, one thread": lambda: pairs(OBBs(boxes))},
     )
 
 
@@ -189,18 +203,16 @@ def two_workers():
 def growth(name):
     kind, wrap, _ = KINDS[name]
     few, many = scenes.crowd(kind, 100_000), scenes.crowd(kind, MILLION)
-    short, long = best_times(
-        [lambda: collide.pairs(wrap(few)), lambda: collide.pairs(wrap(many))], seconds=0.7
-    )
+    short, long = best_times([lambda: pairs(wrap(few)), lambda: pairs(wrap(many))], seconds=0.7)
     return Figure(long / short, "times")
 
 
-@row("pairs: refusing 200,000 identical circles", 5)
+@row("pairs: refusing 200,000 identical circles", 10)
 def too_many():
     circles = np.ones((200_000, 3))
     start = time.perf_counter()
     try:
-        collide.pairs(Circles(circles))
+        pairs(Circles(circles))
     except MemoryError:
         return Figure(time.perf_counter() - start, "s")
     raise Disagreement("the stated limit: no MemoryError")

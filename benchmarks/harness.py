@@ -13,7 +13,6 @@ import math
 import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -82,7 +81,8 @@ class Figure:
 class Row:
     name: str
     target: float | None  # of a race: the least that the fastest peer's time over ours may be
-    set_up: partial  # returns a Race or a Figure
+    function: Callable[..., Race | Figure]
+    arguments: tuple = ()
 
 
 @dataclass
@@ -117,11 +117,11 @@ ROWS: list[Row] = []
 def row(name, target, *arguments):
     """Register a function as a row. Stack it to call one function with several `arguments`."""
 
-    def register(set_up):
+    def register(function):
         # Stacked decorators run from the bottom up; keep the rows in the order they are read.
-        stacked = sum(1 for other in ROWS if other.set_up.func is set_up)
-        ROWS.insert(len(ROWS) - stacked, Row(name, target, partial(set_up, *arguments)))
-        return set_up
+        stacked = sum(other.function is function for other in ROWS)
+        ROWS.insert(len(ROWS) - stacked, Row(name, target, function, arguments))
+        return function
 
     return register
 
@@ -187,10 +187,10 @@ def run_race(race, seconds):
 
 def measure(row, seconds):
     try:
-        work = row.set_up()
+        work = row.function(*row.arguments)
         if isinstance(work, Figure):
             return Result(row.name, row.target, float(work.value), work.unit)
         ours, peers = run_race(work, seconds)
     except Disagreement as difference:
         return Result(row.name, row.target, disagreement=str(difference))
-    return Result(row.name, row.target, ours, peers=peers)
+    return Result(row.name, row.target if peers else None, ours, peers=peers)

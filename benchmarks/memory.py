@@ -7,10 +7,9 @@ import ctypes
 import multiprocessing
 import resource
 
-import collide
 from benchmarks import scenes
 from benchmarks.harness import Figure, row
-from collide import Circles, OBBs, intersects
+from collide import Circles, OBBs, World, intersects, pairs
 
 MILLION = 1_000_000
 
@@ -56,16 +55,14 @@ def of_intersects():
 @row("memory: pairs, 1,000,000 OBBs, a shape beyond the result", 150, scenes.obbs, OBBs)
 def of_pairs(kind, wrap):
     rows = scenes.crowd(kind, MILLION)
-    growth = peak_growth(
-        lambda: collide.pairs(wrap(rows[:100])), lambda: collide.pairs(wrap(rows)).nbytes
-    )
+    growth = peak_growth(lambda: pairs(wrap(rows[:100])), lambda: pairs(wrap(rows)).nbytes)
     return Figure(growth / MILLION, "B")
 
 
 @row("memory: World, growth over 10,000,000 adds and removes", 1000)
 def of_churn():
     batch = Circles(scenes.crowd(scenes.circles, 1000))
-    world = collide.World()
+    world = World()
 
     def churn(rounds):
         for _ in range(rounds):

@@ -8,10 +8,9 @@ import Box2D
 import numpy as np
 import pymunk
 
-import collide
 from benchmarks import scenes
 from benchmarks.harness import Entrant, Race, require, row
-from collide import OBBs, Rects
+from collide import OBBs, Rects, World
 
 DT = 1 / 60
 FRAMES_A_LAP = 60
@@ -38,7 +37,7 @@ class Ours(Simulation):
     def __init__(self, boxes, velocities, tiles):
         x, y, width, height, angle = boxes.T
         self.poses, self.strides = np.array([x, y, angle]), velocities.T.copy() * DT
-        self.world = collide.World()
+        self.world = World()
         self.ids = self.world.add(OBBs(0, 0, width, height, 0), x=x, y=y, angle=angle)
         self.world.add(Rects(tiles), static=True)
 

@@ -1,0 +1,1 @@
+"""A survey of every path through the library, to find the slow corners that no target names."""

@@ -4,6 +4,8 @@ The engines are spared two things that we do: they move their bodies themselves,
 Python, and they have no callbacks, so they report no events.
 """
 
+import ctypes
+
 import Box2D
 import numpy as np
 import pymunk
@@ -73,6 +75,8 @@ class Pymunk(Simulation):
         for shape in self.numbers:
             shape.sensor = True
         self.space.add(*self.bodies, *self.numbers)
+        # Leak the space: pymunk takes 20 seconds to free one of 100,000 bodies.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.space))
 
     def step(self):
         self.space.step(DT)

@@ -36,7 +36,7 @@ def rankings(rows, results):
 
 
 def main():
-    parser = report.make_parser(__doc__, seconds=0.002)
+    parser = report.make_parser(__doc__, seconds=0.01)
     parser.add_argument("--top", type=int, default=30, help="rows to print of each ranking")
     parser.add_argument(
         "--full", action="store_true", help="every size and layout for every pair: use filters"

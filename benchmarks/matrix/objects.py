@@ -1,6 +1,5 @@
 """Making shapes, placing them, loading them, and the command line."""
 
-import math
 import subprocess
 import sys
 from operator import attrgetter
@@ -14,6 +13,7 @@ import shapely
 import collide
 from benchmarks import scenes
 from benchmarks.harness import Race, Row, calls, within
+from benchmarks.jobs import shapely_at
 from benchmarks.matrix import kinds
 from benchmarks.matrix.queries import BULK, CALLS, SIZES
 
@@ -70,11 +70,6 @@ def array_bounds(kind, n):
     ready = kind.core(rows)
     others = {} if kind.round else {"shapely, ready": lambda: shapely.bounds(ready)}
     return Race(lambda: kind.wrap(rows).bounds, others, n, within(1e-9))
-
-
-def shapely_at(geometry, x, y, angle):
-    cos, sin = math.cos(angle), math.sin(angle)
-    return shapely.transform(geometry, lambda xy: xy @ ((cos, sin), (-sin, cos)) + (x, y))
 
 
 def place(kind):

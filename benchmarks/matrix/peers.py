@@ -58,7 +58,9 @@ def shapely_arrays(query, a, b, a_rows, b_rows):
     if not form:
         return {}
     first, second, radii = a.core(a_rows), b.core(b_rows), a.radius(a_rows) + b.radius(b_rows)
-    if len(first) < len(second):
+    is_line = shapely.get_dimensions(first[0]) == 1
+    # A prepared line's shortest_line overlooks that the line may lie inside a polygon.
+    if len(first) < len(second) and not (query == "closest_points" and is_line):
         shapely.prepare(first)
     run = eval(f"lambda a, b, radii: {form.format('a', 'b', 'radii')}", {"shapely": shapely})
     read = SHAPELY_ANSWERS.get(query, np.asarray)

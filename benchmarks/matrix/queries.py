@@ -47,7 +47,7 @@ ARRAY_ANSWERS = {"closest_points": lambda found: gaps(*found), "contact": lambda
 LAYOUTS = {
     "arrays": lambda rows: rows,
     "float32": lambda rows: rows.astype(np.float32),
-    "strided": np.asfortranarray,
+    "strided": np.asfortranarray,  # each field a column of its own, as in a data frame
 }
 
 

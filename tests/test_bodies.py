@@ -133,6 +133,12 @@ def test_fixture_fields(kind, expected):
     assert (*material, f.category, f.mask, f.group, f.sensor, f.label) == expected
 
 
+def test_whole_numbers_may_have_a_point():
+    root = document("matter")
+    root["hero"]["collisionFilter"]["mask"] = 7.0
+    assert loaded(root)["hero"].fixtures[0].mask & 2 == 2
+
+
 def test_other_fields_keep_the_files_names():
     assert loaded(document("cocos2dx"))["hero"].fixtures[0].properties["tag"] == 9
     assert loaded(document("matter"))["hero"].properties["isStatic"] is False
@@ -186,6 +192,7 @@ def test_repeated_names_are_numbered(kind):
             root.get("bodies", root).update(part.get("bodies", part))
     data = encoded(root, sort_keys=False).replace(b"twin1", b"hero").replace(b"twin2", b"hero")
     bodies = loaded(data)
+    assert pickle.loads(pickle.dumps(bodies)) == bodies
     assert list(bodies) == ["hero", "hero (3)", "hero (2)", "hero (4)"]
     assert [body.name for body in bodies.values()] == list(bodies)
 

@@ -116,6 +116,7 @@ def test_a_file_that_is_cut_short(kind):
         (b"<plist><dict><key>a</key></plist>", "not a valid plist: mismatched tag: line 1"),
         (b"<plist><key>a</key></plist>", "not a valid plist"),
         (b"<plist><date>soon</date></plist>", "not a valid plist"),
+        (b"// level 1\n{}", "neither JSON nor a plist, as it starts with b'// level 1"),
         (b"bplist00", "not a valid plist"),
     ],
 )

@@ -3,7 +3,9 @@
 import json
 import plistlib
 import re
+from collections.abc import Iterable
 from itertools import accumulate, chain
+from operator import countOf
 from typing import Any
 from xml.parsers.expat import ExpatError
 
@@ -19,11 +21,12 @@ class DocumentError(Exception):
     """The bytes are not JSON or a plist, or are past a limit."""
 
 
-class Members(dict[str, Any]):
+class _Repeating(dict[str, Any]):
     """A dict that also lists all its `pairs`, since two bodies can have one name."""
 
-    def __init__(self) -> None:
-        self.pairs: list[tuple[str, Any]] = []
+    def __init__(self, pairs: Iterable[tuple[str, Any]] = ()) -> None:
+        self.pairs = list(pairs)
+        dict.__init__(self, self.pairs)
 
     def __setitem__(self, key: str, value: Any) -> None:
         self.pairs.append((key, value))
@@ -31,6 +34,13 @@ class Members(dict[str, Any]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)
+
+
+def keys_and_values(fields: dict[str, Any]) -> tuple[list[Any], list[Any]]:
+    """Those of the root of a JSON document or of any dict in a plist, with keys that repeat."""
+    if isinstance(fields, _Repeating):
+        return [key for key, _ in fields.pairs], [value for _, value in fields.pairs]
+    return list(fields), list(fields.values())
 
 
 # What may come before the first bracket: a byte-order mark, space, and the zeros of UTF-16.
@@ -46,73 +56,57 @@ def is_json(data: bytes) -> bool:
 
 
 def parse_json(data: bytes) -> Any:
-    """The document. If it is an object, it is a `Members`."""
     try:
-        return json.loads(data, cls=_RootDecoder)
+        return json.loads(data, cls=_Decoder)
     except UnicodeDecodeError as error:
         raise DocumentError(f"not UTF-8 text at byte {error.start}: save it as UTF-8") from None
     except ValueError as error:
         raise DocumentError(f"not valid JSON: {error}") from None
 
 
-class _RootDecoder(json.JSONDecoder):
-    """Splits the root object itself: a hook that saw every object would double the time."""
-
+class _Decoder(json.JSONDecoder):
     def decode(self, s: str, *_: Any) -> Any:  # type: ignore[override]
-        if _json_depth(s) > MAX_DEPTH:
-            raise DocumentError(_TOO_DEEP)
-        gap = _BEFORE_FIRST_KEY.match(s)
-        if not gap:
-            return super().decode(s)
-        root = Members()
-        while gap:
-            key, end = self.raw_decode(s, gap.end())
-            if not (gap := _BEFORE_VALUE.match(s, end)):
-                break
-            root[key], end = self.raw_decode(s, gap.end())
-            gap = _BEFORE_NEXT_KEY.match(s, end)
-            if not gap and _END.match(s, end):
-                return root
-        return super().decode(s)  # malformed: the library says how
+        strings = _strings_in_root(s)
+        root = super().decode(s)
+        if isinstance(root, dict) and strings > len(root) + countOf(map(type, root.values()), str):
+            # A key repeats. The hook that keeps both is too slow to use on every file.
+            return json.loads(s, object_pairs_hook=_Repeating)
+        return root
 
 
-_BEFORE_FIRST_KEY = re.compile(r'\s*+\{\s*+(?=")', re.ASCII)
-_BEFORE_VALUE = re.compile(r"\s*+:\s*+", re.ASCII)
-_BEFORE_NEXT_KEY = re.compile(r'\s*+,\s*+(?=")', re.ASCII)
-_END = re.compile(r"\s*+\}\s*+\Z", re.ASCII)
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = bytes.maketrans(b'[{]}"', b"\1\1\xff\xff\0")
 _SCAN_CHUNK = 2**18
 
 
-def _json_depth(text: str) -> int:
-    """How deep the brackets outside strings go, or some depth past the limit."""
+def _strings_in_root(text: str) -> int:
+    """How many of the root's keys and values are strings. Deep nesting is refused on the way."""
     if "\\" in text:
         text = text.replace("\\\\", "").replace('\\"', "")
-    deepest = depth = 0
-    in_string = False
+    depth, in_string, root_quotes = 0, False, 0
     for start in range(0, len(text), _SCAN_CHUNK):
         chunk = text[start : start + _SCAN_CHUNK].encode("ascii", "ignore")
         steps = np.frombuffer(chunk.translate(_STEPS, _NOT_STRUCTURE), np.int8)
         if not steps.size:
             continue
-        quoted = np.logical_xor.accumulate(steps == 0) ^ in_string
-        depths = np.cumsum(steps * ~quoted, dtype=np.int32)
-        deepest = max(deepest, depth + int(depths.max()))
-        depth, in_string = depth + int(depths[-1]), bool(quoted[-1])
-        if deepest > MAX_DEPTH:
-            break
-    return deepest
+        is_quote = steps == 0
+        quoted = np.logical_xor.accumulate(is_quote) ^ in_string
+        depths = np.cumsum(steps * ~quoted, dtype=np.int32) + depth
+        if depths.max() > MAX_DEPTH:
+            raise DocumentError(_TOO_DEEP)
+        root_quotes += int(np.count_nonzero(is_quote & (depths == 1)))
+        depth, in_string = int(depths[-1]), bool(quoted[-1])
+    return root_quotes // 2
 
 
 def parse_plist(data: bytes) -> Any:
-    """The document, XML or binary, with a `Members` for each dict. Entities are refused."""
+    """The document, XML or binary. Entities are refused."""
     binary = data.startswith(b"bplist")
     if not binary:
         _check_xml_depth(data)
     try:
         kind = plistlib.FMT_BINARY if binary else plistlib.FMT_XML
-        root = plistlib.loads(data, fmt=kind, dict_type=Members)
+        root = plistlib.loads(data, fmt=kind, dict_type=_Repeating)
     except RecursionError:
         raise DocumentError(_TOO_DEEP) from None
     # plistlib lets the last three out for a misplaced key, an unknown encoding and a bad date.

@@ -11,7 +11,7 @@ from collide._text import counted, printable, quoted
 from collide.formats import body_editor, documents, physics_editor
 from collide.formats.body import Body
 from collide.formats.dialect import Dialect
-from collide.formats.documents import DocumentError, Members
+from collide.formats.documents import DocumentError
 from collide.formats.schema import Fault
 
 _DIALECTS = {dialect.name: dialect for dialect in (body_editor.DIALECT, *physics_editor.DIALECTS)}
@@ -86,8 +86,9 @@ def load_bodies(path_or_file: str | os.PathLike[str] | IO[bytes] | IO[str]) -> B
         _check(dialect, names, records)
     except (DocumentError, Fault) as error:
         raise BodyFileError(printable(f"{path or '<file>'}: {error}")) from None
+    named = dict(zip(names, records, strict=True))
     return Bodies(
-        dict(zip(unique_names(names), records, strict=True)),
+        named if len(named) == len(names) else dict(zip(unique_names(names), records, strict=True)),
         dialect.name,
         Path(path).absolute().parent if path else None,
         _file_properties(dialect, root),
@@ -119,16 +120,19 @@ def _read(source: Any) -> bytes:
     return content.encode(errors="surrogatepass") if isinstance(content, str) else bytes(content)
 
 
-def _recognised(data: bytes) -> tuple[Dialect, Members]:
-    dialect = root = None
+def _recognised(data: bytes) -> tuple[Dialect, dict[str, Any]]:
+    known = f"the known kinds are {', '.join(_DIALECTS)}"
     if documents.is_plist(data):
-        if isinstance(root := documents.parse_plist(data), Members):
-            dialect = physics_editor.recognise_plist(root)
-    elif documents.is_json(data) and isinstance(root := documents.parse_json(data), Members):
-        dialect = body_editor.recognise(root) or physics_editor.recognise_json(root)
-    if dialect is None or root is None:
-        raise DocumentError(f"not a body file; the known kinds are {', '.join(_DIALECTS)}")
-    return dialect, root
+        root, recognisers = documents.parse_plist(data), [physics_editor.recognise_plist]
+    elif documents.is_json(data):
+        root = documents.parse_json(data)
+        recognisers = [body_editor.recognise, physics_editor.recognise_json]
+    else:
+        raise DocumentError(f"neither JSON nor a plist, as it starts with {data[:12]!r}; {known}")
+    for recognise in recognisers:
+        if isinstance(root, dict) and (dialect := recognise(root)):
+            return dialect, root
+    raise DocumentError(f"not a body file; {known}")
 
 
 def _check(dialect: Dialect, names: list[str], records: list[Any]) -> None:
@@ -140,7 +144,7 @@ def _check(dialect: Dialect, names: list[str], records: list[Any]) -> None:
             raise DocumentError(f"body {quoted(name)}: {fault}") from None
 
 
-def _file_properties(dialect: Dialect, root: Members) -> dict[str, Any]:
+def _file_properties(dialect: Dialect, root: dict[str, Any]) -> dict[str, Any]:
     if dialect.bodies_key is None:
         return {}
     return {key: value for key, value in root.items() if key != dialect.bodies_key}
@@ -149,8 +153,6 @@ def _file_properties(dialect: Dialect, root: Members) -> dict[str, Any]:
 def unique_names(names: list[str]) -> list[str]:
     """The second body of one name becomes "name (2)", unless the file has that name too."""
     taken = set(names)
-    if len(taken) == len(names):
-        return names
     counts: dict[str, int] = {}
     unique = []
     for name in names:

@@ -9,7 +9,7 @@ from collide._shapes import Circle, Polygon, Polyline, Shape
 from collide.formats import schema
 from collide.formats.body import Body, Fixture, Frame, Pair
 from collide.formats.dialect import Dialect
-from collide.formats.documents import Members
+from collide.formats.documents import keys_and_values
 from collide.formats.schema import (
     Fault,
     Rule,
@@ -32,7 +32,7 @@ _RULES: dict[str, Rule] = {
     "restitution": number,
     "category": integer,
     "mask": integer,
-    "group": schema.typed("an integer or a string", int, str),
+    "group": schema.integer_or_text,
     "sensor": flag,
     "label": text,
 }
@@ -49,7 +49,11 @@ def _rules(names: Names) -> dict[str, Rule]:
 
 
 def _renamed(fields: Mapping[str, Any], names: Names) -> dict[str, Any]:
-    return {ours: fields[theirs] for ours, theirs in names.items() if theirs in fields}
+    renamed = {ours: fields[theirs] for ours, theirs in names.items() if theirs in fields}
+    for name in ("category", "mask", "group"):
+        if isinstance(renamed.get(name), float):
+            renamed[name] = int(renamed[name])
+    return renamed
 
 
 def _properties(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,11 +103,11 @@ def _plist_dialect(name: str, zero: Pair | None, names: Names) -> Dialect:
     return Dialect(f"PhysicsEditor {name} plist", _split_plist, body, build, "bodies")
 
 
-def _split_plist(root: Members) -> tuple[list[Any], list[Any]]:
-    pairs = root["bodies"].pairs
-    if not all(isinstance(name, str) for name, _ in pairs):
+def _split_plist(root: dict[str, Any]) -> tuple[list[Any], list[Any]]:
+    names, bodies = keys_and_values(root["bodies"])
+    if not all(isinstance(name, str) for name in names):
         raise Fault(0, "must have strings as names", "bodies")
-    return [name for name, _ in pairs], [fields for _, fields in pairs]
+    return names, bodies
 
 
 def _build_plist_body(zero: Pair | None, names: Names, name: str, fields: dict[str, Any]) -> Body:
@@ -175,8 +179,8 @@ _PLIST_MARKS = {
 }
 
 
-def recognise_plist(root: Members) -> Dialect | None:
-    if not isinstance(root.get("bodies"), Members):
+def recognise_plist(root: dict[str, Any]) -> Dialect | None:
+    if not isinstance(root.get("bodies"), dict):
         return None
     fixtures = list(_fixtures_in(root["bodies"]))
     for fields in (*fixtures, root, root.get("metadata")):
@@ -187,8 +191,8 @@ def recognise_plist(root: Members) -> Dialect | None:
     return None if fixtures else COCOS2DX
 
 
-def _fixtures_in(bodies: Members) -> Iterator[Any]:
-    for _, body in bodies.pairs:
+def _fixtures_in(bodies: dict[str, Any]) -> Iterator[Any]:
+    for body in keys_and_values(bodies)[1]:
         if isinstance(body, dict) and isinstance(body.get("fixtures"), list):
             yield from body["fixtures"]
 
@@ -202,13 +206,11 @@ def _flipped(x: float, y: float) -> Pair:
     return x, 0 - y  # not -y, which would turn 0.0 into -0.0
 
 
-def _split_json(root: Members) -> tuple[list[Any], list[Any]]:
-    pairs = [pair for pair in root.pairs if not _is_credit(*pair)]
-    return [name for name, _ in pairs], [fields for _, fields in pairs]
-
-
-def _is_credit(name: str, value: Any) -> bool:
-    return name == "generator_info" and isinstance(value, str)
+def _split_json(root: dict[str, Any]) -> tuple[list[Any], list[Any]]:
+    names, bodies = keys_and_values(root)
+    if "generator_info" in root and isinstance(bodies[at := names.index("generator_info")], str):
+        del names[at], bodies[at]
+    return names, bodies
 
 
 _MATTER_FILTER = {"category": "category", "mask": "mask", "group": "group"}
@@ -295,14 +297,15 @@ P2 = Dialect(
 )
 
 
-def recognise_json(root: Members) -> Dialect | None:
-    for _, body in root.pairs:
+def recognise_json(root: dict[str, Any]) -> Dialect | None:
+    _, bodies = _split_json(root)
+    for body in bodies:
         if isinstance(body, dict) and ("fixtures" in body or "collisionFilter" in body):
             return MATTER
         if isinstance(body, list) and any(map(_is_p2_entry, body)):
             return P2
-    if all(body == [] or _is_credit(name, body) for name, body in root.pairs):
-        return P2 if [] in root.values() else MATTER
+    if root and all(body == [] for body in bodies):
+        return P2 if bodies else MATTER
     return None
 
 

@@ -53,8 +53,14 @@ def each(is_right: Callable[[Any], object], expected: str) -> Rule:
 
 
 def typed(expected: str, *types: type) -> Rule:
+    """Where an int is allowed, so is a whole number that is written with a point."""
     allowed = frozenset(types)
-    find_fault = each(lambda value: type(value) in allowed, expected)
+
+    def is_right(value: Any) -> bool:
+        is_whole = isinstance(value, float) and value.is_integer()
+        return type(value) in allowed or (is_whole and int in allowed)
+
+    find_fault = each(is_right, expected)
 
     def check(values: list[Any]) -> None:
         if not allowed.issuperset(map(type, values)):
@@ -65,6 +71,7 @@ def typed(expected: str, *types: type) -> Rule:
 
 text = typed("a string", str)
 integer = typed("an integer", int)
+integer_or_text = typed("an integer or a string", int, str)
 flag = typed("true or false", bool)
 _numeric = typed("a number", int, float)
 _arrays = typed("an array", list)
@@ -110,15 +117,14 @@ def ring(point: Rule) -> Rule:
     return array(point, lambda length: length >= 3, "at least 3 vertices")
 
 
-_objects = each(lambda value: isinstance(value, dict), "an object")
+def _objects(values: list[Any]) -> None:
+    if not all(issubclass(kind, dict) for kind in set(map(type, values))):
+        each(lambda value: isinstance(value, dict), "an object")(values)
 
 
 def _column(records: list[Any], key: str, required: bool) -> list[Any]:
-    try:
+    with suppress(KeyError):
         return list(map(itemgetter(key), records))
-    except (KeyError, TypeError, IndexError):
-        if set(map(type, records)) != {dict}:
-            _objects(records)
     if required:
         index = next(i for i, fields in enumerate(records) if key not in fields)
         raise Fault(index, "is missing", f".{key}")
@@ -135,14 +141,17 @@ def record(
     rules = {**required, **alternatives, **(optional or {})}
 
     def check(values: list[Any]) -> None:
+        _objects(values)
+        all_have_one = not alternatives
         for key, rule in rules.items():
             column = _column(values, key, key in required)
+            all_have_one |= key in alternatives and len(column) == len(values)
             try:
                 rule(column)
             except Fault as fault:
                 index = [i for i, fields in enumerate(values) if key in fields][fault.index]
                 raise Fault(index, fault.problem, f".{key}{fault.field}") from None
-        if alternatives and any(lacking := list(map(set(alternatives).isdisjoint, values))):
+        if not all_have_one and any(lacking := list(map(set(alternatives).isdisjoint, values))):
             raise Fault(lacking.index(True), f"must have {' or '.join(alternatives)}")
 
     return check

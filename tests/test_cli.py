@@ -145,6 +145,13 @@ def test_show(run, tmp_path):
     assert has_green()
 
 
+def test_names_stay_text_in_a_drawn_svg(run, tmp_path):
+    out = tmp_path / "out.svg"
+    file = written(tmp_path, "p2", "--><script>英雄</script>")
+    assert run("show", file, "-o", out)[2].count("\n") == 1
+    assert "<script" not in out.read_text("utf-8")
+
+
 def python(*words):
     return subprocess.run([sys.executable, *words], capture_output=True, text=True)
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import warnings
 from pathlib import Path
 
 from collide._extras import needs_extra
@@ -11,7 +12,7 @@ from collide.plot import draw_body
 with needs_extra("plot"):
     from matplotlib.figure import Figure
 
-MAX_BODIES = 100
+MAX_BODIES = 400
 
 
 def render_sheet(
@@ -31,5 +32,8 @@ def render_sheet(
         ax.locator_params(nbins=4)
         draw_body(body, sprite, ax, size=size)
     picture = io.BytesIO()
-    figure.savefig(picture, format=kind)
+    with warnings.catch_warnings():
+        # One for each letter of a name that the font lacks; the picture shows a box for it.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(picture, format=kind)
     return picture.getvalue()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @contextmanager
 def _opened(source: Any, extra: str) -> Iterator[Image.Image]:
     with needs_extra(extra):
-        from PIL import Image
+        from PIL import Image, UnidentifiedImageError
     if isinstance(source, Image.Image):
         yield source
         return
@@ -27,7 +27,7 @@ def _opened(source: Any, extra: str) -> Iterator[Image.Image]:
     try:
         with Image.open(source) as image:
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ValueError(f"{name} is not an image of a kind that Pillow reads") from None
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         if getattr(error, "filename", None):

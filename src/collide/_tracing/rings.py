@@ -48,7 +48,7 @@ def _corners(middles: Ring, padded: NDArray[np.bool_]) -> Ring:
     before, after = middles[:-1], middles[1:]
     turns = (before != after).all(axis=1)
     before, after = before[turns], after[turns]
-    corners = np.where(before % 1 == 0, before, after)
+    corners: Ring = np.where(before % 1 == 0, before, after)
     # Where two pixels share only a corner the ring would touch itself, so it cuts across.
     x, y = corners.astype(np.intp).T
     pinched = (padded[y, x] == padded[y + 1, x + 1]) & (padded[y + 1, x] == padded[y, x + 1])
@@ -56,7 +56,8 @@ def _corners(middles: Ring, padded: NDArray[np.bool_]) -> Ring:
         return corners
     reach = 2 * BRIDGE * pinched[:, None]
     ends = np.stack([corners + (end - corners) * reach for end in (before, after)], axis=1)
-    return ends[np.stack([np.ones_like(pinched), pinched], axis=1)]
+    bridged: Ring = ends[np.stack([np.ones_like(pinched), pinched], axis=1)]
+    return bridged
 
 
 def area(ring: Ring) -> float:

@@ -65,7 +65,7 @@ def parse_json(data: bytes) -> Any:
 
 
 class _Decoder(json.JSONDecoder):
-    def decode(self, s: str, *_: Any) -> Any:  # type: ignore[override]
+    def decode(self, s: str, *_: Any) -> Any:
         strings = _strings_in_root(s)
         root = super().decode(s)
         if isinstance(root, dict) and strings > len(root) + countOf(map(type, root.values()), str):

@@ -6,6 +6,7 @@ These rows need Linux and glibc.
 import ctypes
 import multiprocessing
 import resource
+from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks import scenes
 from benchmarks.harness import Figure, row
@@ -41,7 +42,6 @@ def peak_growth(warm_up, work):
     return max(growth, 0)
 
 
-@row("memory: intersects, 1,000,000 OBB pairs, beyond the result", 1000)
 def of_intersects():
     a, b = scenes.couples(scenes.obbs, MILLION)
     growth = peak_growth(
@@ -51,15 +51,12 @@ def of_intersects():
     return Figure(growth / 1000, "kB")
 
 
-@row("memory: pairs, 1,000,000 circles, a shape beyond the result", 150, scenes.circles, Circles)
-@row("memory: pairs, 1,000,000 OBBs, a shape beyond the result", 150, scenes.obbs, OBBs)
 def of_pairs(kind, wrap):
     rows = scenes.crowd(kind, MILLION)
     growth = peak_growth(lambda: pairs(wrap(rows[:100])), lambda: pairs(wrap(rows)).nbytes)
     return Figure(growth / MILLION, "B")
 
 
-@row("memory: World, growth over 10,000,000 adds and removes", 1000)
 def of_churn():
     batch = Circles(scenes.crowd(scenes.circles, 1000))
     world = World()
@@ -72,3 +69,13 @@ def of_churn():
         return 0
 
     return Figure(peak_growth(lambda: churn(100), lambda: churn(10_000)) / 1000, "kB")
+
+
+@row("memory: intersects, 1,000,000 OBB pairs, beyond the result", 1000, of_intersects)
+@row("memory: pairs, 1,000,000 circles, a shape", 150, of_pairs, scenes.circles, Circles)
+@row("memory: pairs, 1,000,000 OBBs, a shape", 150, of_pairs, scenes.obbs, OBBs)
+@row("memory: World, growth over 10,000,000 adds and removes", 1000, of_churn)
+def in_new_interpreter(function, *arguments):
+    """In a heap that earlier rows have left full of holes, steady use looks like growth."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()

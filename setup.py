@@ -41,6 +41,11 @@ GCC_FLAGS = [
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",
 ]
 MSVC_FLAGS = ["/O2", "/fp:precise"]
+GCC_WIDE = {
+    "avx2": ["-mavx2"],
+    "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mprefer-vector-width=512"],
+}
+MSVC_WIDE = {"avx2": ["/arch:AVX2"], "avx512": ["/arch:AVX512"]}
 
 
 class BuildExtensions(build_ext):
@@ -50,8 +55,8 @@ class BuildExtensions(build_ext):
         msvc = self.compiler.compiler_type == "msvc"
         for module in self.extensions:
             module.extra_compile_args = list(MSVC_FLAGS if msvc else GCC_FLAGS)
-            if module.name.endswith(".avx2"):
-                module.extra_compile_args.append("/arch:AVX2" if msvc else "-mavx2")
+            wide = (MSVC_WIDE if msvc else GCC_WIDE).get(module.name.rpartition(".")[2], [])
+            module.extra_compile_args += wide
         self.parallel = self.parallel or JOBS
         super().build_extensions()
 
@@ -78,7 +83,7 @@ def translated(extensions, folder):
 def instruction_sets():
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
     is_x86_64 = ("x86_64" in target or "amd64" in target) and "arm64" not in target
-    return ["baseline", "avx2"] if is_x86_64 else ["baseline"]
+    return ["baseline", *GCC_WIDE] if is_x86_64 else ["baseline"]
 
 
 def all_extensions():

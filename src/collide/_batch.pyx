@@ -5,7 +5,7 @@ cimport numpy as cnp
 from libc.stdlib cimport free
 
 from collide._array cimport ShapeArray, bind_single, shaped_column
-from collide._geom.memory cimport allocate
+from collide._geom.memory cimport CACHE_LINE, aligned, allocate
 from collide._loops.lanes cimport BLOCK, FIELDS, NO_KIND, Lanes, Source
 from collide._loops.rows cimport close_lanes, load, open_lanes, row_geom
 from collide._shapes cimport Shape, as_single
@@ -110,7 +110,8 @@ cdef class Batch(Task):
         return 0
 
     cdef int work(self) except -1 nogil:
-        cdef Lanes* lanes = <Lanes*>allocate(self.source_count, sizeof(Lanes))
+        cdef void* memory = allocate(self.source_count * sizeof(Lanes) + CACHE_LINE, 1)
+        cdef Lanes* lanes = <Lanes*>aligned(memory)
         cdef Py_ssize_t start, stop
         cdef double polled = 0
         cdef int count, k
@@ -127,7 +128,7 @@ cdef class Batch(Task):
         finally:
             for k in range(self.source_count):
                 close_lanes(lanes + k)
-            free(lanes)
+            free(memory)
         return 0
 
 

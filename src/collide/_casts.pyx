@@ -8,10 +8,10 @@ from collide._batch cimport Batch, numbers_operand, shapes_operand
 from collide._geom.vec cimport Vec, vec
 from collide._kernels.geom cimport Geom, in_range
 from collide._kernels.motion cimport MAX_TURN, Motion, motion_of
-from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from
+from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from, raycast_many
 from collide._kernels.raycast cimport raycast as geom_raycast
 from collide._kernels.sweep cimport sweep as geom_sweep
-from collide._loops.lanes cimport Lanes
+from collide._loops.lanes cimport BLOCK, SINGLE, Lanes
 from collide._loops.rows cimport is_absent, refuse_row, row_geom
 from collide._results cimport (
     RayHit, RayHits, SweepHit, SweepHits, new_casts, single_cast, store_hit,
@@ -122,16 +122,22 @@ cdef int ray_in_row(const Lanes* lanes, int row, Ray* ray, double* limit) except
 @cython.final
 cdef class RayBatch(CastBatch):
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
-        cdef Ray ray
-        cdef Hit hit
+        cdef bint one_target = lanes.source.form == SINGLE
+        cdef Ray rays[BLOCK]
+        cdef Hit hits[BLOCK]
         cdef double limit
         cdef int row
         for row in range(count):
-            if not is_absent(lanes, row) and ray_in_row(lanes + 1, row, &ray, &limit):
-                geom_raycast(row_geom(lanes, row), &ray, limit, &hit)
+            if is_absent(lanes, row) or not ray_in_row(lanes + 1, row, rays + row, &limit):
+                hits[row] = no_hit(-1 if one_target else INFINITY)
+            elif one_target:
+                hits[row] = no_hit(limit)
             else:
-                hit = no_hit(INFINITY)
-            store_hit(&self.columns, start + row, &hit)
+                geom_raycast(row_geom(lanes, row), rays + row, limit, hits + row)
+        if one_target:
+            raycast_many(lanes.source.geom, rays, count, hits)
+        for row in range(count):
+            store_hit(&self.columns, start + row, hits + row)
         return 0
 
 

@@ -14,6 +14,7 @@ from collide._kernels.geom cimport OBB, RECT, Geom
 from collide._kernels.manifold cimport Contact as ContactFields
 from collide._kernels.overlap cimport meets, rule_of
 from collide._loops.chosen cimport loops
+from collide._loops.derive cimport holds_placed_rects
 from collide._loops.interface cimport ContactLanes
 from collide._loops.lanes cimport BLOCK, HIT, UNSURE, Lanes
 from collide._loops.rows cimport block_hits, both_fit_lanes, is_absent, row_geom
@@ -103,7 +104,8 @@ def closest_points(a, b, *, workers=1):
 
 
 cdef inline bint holds_boxes(const Lanes* lanes) noexcept nogil:
-    return lanes.source.kind == RECT or lanes.source.kind == OBB
+    """Not placed Rects: those that are not turned round differently from the OBBs in lanes."""
+    return (lanes.source.kind == RECT or lanes.source.kind == OBB) and not holds_placed_rects(lanes)
 
 
 @cython.final

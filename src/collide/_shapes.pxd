@@ -1,5 +1,5 @@
 from collide._geom.rotation cimport Pose
-from collide._kernels.geom cimport Fields, Geom, fields_are_valid, shape_primitive
+from collide._kernels.geom cimport Fields, Geom, axis_of, fields_are_valid, shape_primitive
 
 
 cdef class Shape:
@@ -32,7 +32,7 @@ cdef int check_placed(const Geom* g) except -1
 cdef inline int set_fields(Geom* g, int kind, Fields fields) except -1:
     if not fields_are_valid(kind, fields):
         refuse_fields(kind, fields)
-    shape_primitive(g, kind, fields)
+    shape_primitive(g, kind, fields, axis_of(kind, fields))
     return 0
 
 

@@ -15,7 +15,7 @@ from collide._kernels.build cimport (
 from collide._kernels.build cimport scale as scale_geom
 from collide._kernels.geom cimport (
     CAPSULE, CIRCLE, COMPOUND, POINT, POLYGON, POLYLINE, RECT, SEGMENT, Fields, Geom, clear,
-    field_count, fields_of, in_range, shape_primitive, vertices,
+    field_count, fields_of, in_range, vertices,
 )
 from collide._kernels.geom cimport OBB as OBB_KIND
 from collide._kernels.cutting cimport cut_into_pieces
@@ -510,7 +510,7 @@ cdef const Geom* converted_geom(object value, str name, Geom* spare) except NULL
     clear(spare)
     if type(value) is tuple and len(<tuple>value) == 2 or is_pair(value):
         read_point(value, name, &p)
-        shape_primitive(spare, POINT, fields_of(p.x, p.y, 0, 0, 0))
+        set_fields(spare, POINT, fields_of(p.x, p.y, 0, 0, 0))
     elif hasattr(value, "topleft") and hasattr(value, "colliderect"):  # pygame's Rect or FRect
         set_fields(spare, RECT, fields_of(number(value.x, "x"), number(value.y, "y"),
                                           number(value.w, "width"), number(value.h, "height"), 0))

@@ -1,5 +1,9 @@
 # Heap memory without the GIL. Running out is a MemoryError.
 
+cdef enum:
+    CACHE_LINE = 64
+
+
 cdef struct Buffer:
     # A growing array. Start one with `new_buffer`, and free `items` when done.
     void* items
@@ -10,6 +14,11 @@ cdef struct Buffer:
 cdef void* allocate(size_t count, size_t size) except NULL nogil
 cdef void* allocate_zeros(size_t count, size_t size) except NULL nogil
 cdef int grow(Buffer* buffer, Py_ssize_t capacity, size_t size) except -1 nogil
+
+
+cdef inline void* aligned(void* block) noexcept nogil:
+    """The first cache line in a block. A vector that straddles two lines is twice as slow."""
+    return <char*>block + (0 - <size_t>block) % CACHE_LINE
 
 
 cdef inline Buffer new_buffer() noexcept nogil:

@@ -3,6 +3,7 @@
 #define COLLIDE_PLATFORM_H
 
 #include <stdint.h>
+#include <string.h>
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
@@ -18,26 +19,49 @@
 #define prefetch(address) __builtin_prefetch(address)
 #endif
 
-/* Bit k of the result says how lane k of four compares with x. */
+/* Four lanes at once. Compilers vectorise long loops, but not one step of a tree's walk.
+   Bit k of a comparison's result is that of lane k. */
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
-#define DOUBLE_MASK(compare, lanes, x) \
-    (_mm_movemask_pd(compare(_mm_loadu_pd(lanes), _mm_set1_pd(x))) | \
-     _mm_movemask_pd(compare(_mm_loadu_pd((lanes) + 2), _mm_set1_pd(x))) << 2)
-#define FLOAT_MASK(compare, lanes, x) _mm_movemask_ps(compare(_mm_loadu_ps(lanes), _mm_set1_ps(x)))
-#define doubles_at_most(lanes, x) DOUBLE_MASK(_mm_cmple_pd, lanes, x)
-#define doubles_at_least(lanes, x) DOUBLE_MASK(_mm_cmpge_pd, lanes, x)
-#define floats_at_most(lanes, x) FLOAT_MASK(_mm_cmple_ps, lanes, x)
-#define floats_at_least(lanes, x) FLOAT_MASK(_mm_cmpge_ps, lanes, x)
+typedef struct { __m128d low, high; } Quad;
+#define QUAD_OPERATION(name, scalar) \
+    static inline Quad quad_##name(Quad a, Quad b) { \
+        Quad q = {_mm_##name##_pd(a.low, b.low), _mm_##name##_pd(a.high, b.high)}; \
+        return q; \
+    }
+static inline Quad quad_at(const double *p) { Quad q = {_mm_loadu_pd(p), _mm_loadu_pd(p + 2)}; return q; }
+static inline Quad quad_of(double x) { Quad q = {_mm_set1_pd(x), _mm_set1_pd(x)}; return q; }
+static inline int quad_at_most(Quad a, Quad b) {
+    return _mm_movemask_ps(_mm_shuffle_ps(_mm_castpd_ps(_mm_cmple_pd(a.low, b.low)),
+                                          _mm_castpd_ps(_mm_cmple_pd(a.high, b.high)), 0x88));
+}
+#define floats_at_most(lanes, x) _mm_movemask_ps(_mm_cmple_ps(_mm_loadu_ps(lanes), _mm_set1_ps(x)))
+#define floats_at_least(lanes, x) _mm_movemask_ps(_mm_cmpge_ps(_mm_loadu_ps(lanes), _mm_set1_ps(x)))
 #else
-#define LANE_MASK(op, lanes, x) \
-    (((lanes)[0] op (x)) | ((lanes)[1] op (x)) << 1 | ((lanes)[2] op (x)) << 2 | \
-     ((lanes)[3] op (x)) << 3)
-#define doubles_at_most(lanes, x) LANE_MASK(<=, lanes, x)
-#define doubles_at_least(lanes, x) LANE_MASK(>=, lanes, x)
-#define floats_at_most doubles_at_most
-#define floats_at_least doubles_at_least
+typedef struct { double lanes[4]; } Quad;
+#define QUAD_OPERATION(name, scalar) \
+    static inline Quad quad_##name(Quad a, Quad b) { \
+        for (int k = 0; k < 4; k++) { double x = a.lanes[k], y = b.lanes[k]; a.lanes[k] = scalar; } \
+        return a; \
+    }
+static inline Quad quad_at(const double *p) { Quad q = {{p[0], p[1], p[2], p[3]}}; return q; }
+static inline Quad quad_of(double x) { Quad q = {{x, x, x, x}}; return q; }
+static inline int quad_at_most(Quad a, Quad b) {
+    int mask = 0;
+    for (int k = 0; k < 4; k++) mask |= (a.lanes[k] <= b.lanes[k]) << k;
+    return mask;
+}
+#define FLOAT_MASK(op, p, x) \
+    (((p)[0] op (x)) | ((p)[1] op (x)) << 1 | ((p)[2] op (x)) << 2 | ((p)[3] op (x)) << 3)
+#define floats_at_most(lanes, x) FLOAT_MASK(<=, lanes, x)
+#define floats_at_least(lanes, x) FLOAT_MASK(>=, lanes, x)
 #endif
+QUAD_OPERATION(add, x + y)
+QUAD_OPERATION(sub, x - y)
+QUAD_OPERATION(mul, x * y)
+QUAD_OPERATION(min, x < y ? x : y)
+QUAD_OPERATION(max, x > y ? x : y)
+#define store_quad(p, q) memcpy(p, &(q), sizeof(Quad))
 
 /* Page faults are much of the cost of a large scratch block. NumPy asks for huge pages too. */
 #if defined(__linux__)
@@ -50,15 +74,20 @@
 #define prefer_huge_pages(block, bytes) ((void)0)
 #endif
 
-static inline int cpu_has_avx2(void) {
+/* 0 for the baseline, 1 for AVX2, 2 for AVX-512 (F, DQ, BW and VL). */
+static inline int cpu_level(void) {
 #if defined(_MSC_VER) && defined(_M_X64)
     int basic[4], extended[4];
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);
     /* The system must also save the wide registers. */
-    return (basic[2] >> 27 & 1) && (_xgetbv(0) & 6) == 6 && (extended[1] >> 5 & 1);
+    unsigned long long saved = basic[2] >> 27 & 1 ? _xgetbv(0) : 0;
+    if ((saved & 6) != 6 || !(extended[1] >> 5 & 1)) return 0;
+    return 1 + ((saved & 0xE0) == 0xE0 && (extended[1] & 0xC0030000u) == 0xC0030000u);
 #elif defined(__x86_64__)
-    return __builtin_cpu_supports("avx2");
+    if (!__builtin_cpu_supports("avx2")) return 0;
+    return 1 + (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"));
 #else
     return 0;
 #endif

@@ -7,8 +7,19 @@ cdef extern from "platform.h" nogil:
     int64_t add_atomically(int64_t* slot, int64_t amount)
     void prefetch(const void* address)
     void prefer_huge_pages(void* block, size_t size)
-    int doubles_at_most(const double* lanes, double x)
-    int doubles_at_least(const double* lanes, double x)
+
+    ctypedef struct Quad:
+        pass
+    Quad quad_at(const double* lanes)
+    Quad quad_of(double x)
+    Quad quad_add(Quad a, Quad b)
+    Quad quad_sub(Quad a, Quad b)
+    Quad quad_mul(Quad a, Quad b)
+    Quad quad_min(Quad a, Quad b)
+    Quad quad_max(Quad a, Quad b)
+    int quad_at_most(Quad a, Quad b)
+    void store_quad(double* lanes, Quad q)
     int floats_at_most(const float* lanes, float x)
     int floats_at_least(const float* lanes, float x)
-    bint cpu_has_avx2()
+
+    int cpu_level()

@@ -4,10 +4,8 @@
 
 from collide._geom.memory cimport Buffer
 from collide._geom.vec cimport Box, boxes_meet, lesser
-from collide._index.tree cimport (
-    NO_ITEM, Probe, Search, Slab, Tree, Walk, next_in_search, next_in_walk, rank_of, start_search,
-    start_walk,
-)
+from collide._index.search cimport Probe, Search, next_in_search, rank_of, start_search
+from collide._index.tree cimport NO_ITEM, Slab, Tree, Walk, next_in_walk, start_walk
 
 
 cdef enum:
@@ -78,7 +76,7 @@ cdef inline bint open_next_tier(Browse* browse) noexcept nogil:
             continue
         browse.items = tier.items
         if browse.by_probe:
-            start_search(&browse.search, tier.tree, browse.search.probe)
+            start_search(&browse.search, tier.tree)
         else:
             start_walk(&browse.walk, tier.tree, browse.walk.box, browse.walk.slab)
         return True

@@ -1,11 +1,11 @@
-# A tree of boxes in one flat buffer, four children a node, and two ways through it.
+# A tree of boxes in one flat buffer, four children a node, and a walk through it.
 # A tree never holds a query's state, so any number of threads can share one.
 
-from libc.math cimport INFINITY, fabs
+from libc.math cimport fabs
 
-from collide._geom.platform cimport doubles_at_least, doubles_at_most
+from collide._geom.platform cimport quad_at, quad_at_most, quad_of
 from collide._geom.vec cimport (
-    EPSILON, TINY, Box, Vec, box, dot, greater, largest, left_of, lesser, magnitude, merged, vec,
+    EPSILON, Box, Vec, box, dot, greater, largest, left_of, lesser, magnitude, merged, vec,
 )
 
 
@@ -29,7 +29,19 @@ cdef struct Tree:
     int node_count
 
 
+cdef struct Item:
+    Vec centre
+    int number
+
+
+cdef struct Builder:
+    const Box* boxes  # by item number
+    Node* nodes
+    int node_count
+
+
 cdef Tree* build_tree(const Box* boxes, int count) except NULL nogil
+cdef void build_node(Builder* builder, int number, Item* items, int count, int depth) noexcept nogil
 
 
 cdef inline Box lane_box(const Node* node, int lane) noexcept nogil:
@@ -115,10 +127,10 @@ cdef inline int next_in_walk(Walk* walk) noexcept nogil:
             walk.top = top
             return ~entry
         node = walk.nodes + entry
-        lanes = (doubles_at_most(node.min_x, walk.box.max_x)
-                 & doubles_at_least(node.max_x, walk.box.min_x)
-                 & doubles_at_most(node.min_y, walk.box.max_y)
-                 & doubles_at_least(node.max_y, walk.box.min_y))
+        lanes = (quad_at_most(quad_at(node.min_x), quad_of(walk.box.max_x))
+                 & quad_at_most(quad_of(walk.box.min_x), quad_at(node.max_x))
+                 & quad_at_most(quad_at(node.min_y), quad_of(walk.box.max_y))
+                 & quad_at_most(quad_of(walk.box.min_y), quad_at(node.max_y)))
         if walk.slab.normal.x != 0:
             for lane in range(4):
                 lanes &= ~((not slab_meets(&walk.slab, lane_box(node, lane))) << lane)
@@ -126,120 +138,4 @@ cdef inline int next_in_walk(Walk* walk) noexcept nogil:
             walk.stack[top] = node.child[lane]
             top += (lanes >> lane) & 1
     walk.top = 0
-    return NO_ITEM
-
-
-cdef struct Probe:
-    # Ranks boxes: by their squared distance from `box`, or by when `box`, moving, reaches them.
-    Box box
-    bint moving
-    Vec slowness  # 1 / velocity
-
-
-cdef inline Probe still_probe(Box near) noexcept nogil:
-    cdef Probe probe
-    probe.box = near
-    probe.moving = False
-    probe.slowness = vec(0, 0)
-    return probe
-
-
-cdef inline double slowness_of(double speed) noexcept nogil:
-    return 1 / speed if fabs(speed) > TINY else 1 / TINY
-
-
-cdef inline Probe moving_probe(Box start, Vec velocity) noexcept nogil:
-    cdef Probe probe
-    # The slack keeps a probe that runs along a box's side inside that box.
-    cdef double slack = 64 * EPSILON * magnitude(start) + 1e-200
-    probe.box = box(start.min_x - slack, start.min_y - slack,
-                    start.max_x + slack, start.max_y + slack)
-    probe.moving = True
-    probe.slowness = vec(slowness_of(velocity.x), slowness_of(velocity.y))
-    return probe
-
-
-cdef inline double squared_gap(Box a, Box b) noexcept nogil:
-    cdef double x = greater(greater(a.min_x - b.max_x, b.min_x - a.max_x), 0)
-    cdef double y = greater(greater(a.min_y - b.max_y, b.min_y - a.max_y), 0)
-    return x * x + y * y
-
-
-cdef inline double arrival(const Probe* probe, Box b) noexcept nogil:
-    """When a moving probe first meets the box, not later than the truth; infinity for never."""
-    cdef double x0 = (b.min_x - probe.box.max_x) * probe.slowness.x
-    cdef double x1 = (b.max_x - probe.box.min_x) * probe.slowness.x
-    cdef double y0 = (b.min_y - probe.box.max_y) * probe.slowness.y
-    cdef double y1 = (b.max_y - probe.box.min_y) * probe.slowness.y
-    cdef double enters = greater(greater(lesser(x0, x1), lesser(y0, y1)), 0) * (1 - 64 * EPSILON)
-    cdef double leaves = lesser(greater(x0, x1), greater(y0, y1))
-    return enters if (enters <= leaves) & (b.min_x <= b.max_x) else INFINITY
-
-
-cdef inline double rank_of(const Probe* probe, Box b) noexcept nogil:
-    return arrival(probe, b) if probe.moving else squared_gap(probe.box, b)
-
-
-cdef struct Search:
-    # Yields items roughly in order of rank, skipping those ranked beyond a shrinking limit.
-    const Node* nodes
-    Probe probe
-    int top
-    int stack[STACK_SIZE]
-    double ranks[STACK_SIZE]
-
-
-cdef inline void start_search(Search* search, const Tree* tree, Probe probe) noexcept nogil:
-    search.nodes = tree.nodes
-    search.probe = probe
-    search.stack[0] = 0
-    search.ranks[0] = 0
-    search.top = 1
-
-
-cdef inline void rank_lanes(const Probe* probe, const Node* node, double* ranks) noexcept nogil:
-    cdef int lane
-    if probe.moving:
-        for lane in range(4):
-            ranks[lane] = arrival(probe, lane_box(node, lane))
-    else:
-        for lane in range(4):
-            ranks[lane] = squared_gap(probe.box, lane_box(node, lane))
-
-
-cdef inline int push_by_rank(Search* search, int bottom, int top, int entry,
-                             double rank) noexcept nogil:
-    """Keeps the stack above `bottom` sorted, with the best rank on top."""
-    cdef int at = top
-    while at > bottom and search.ranks[at - 1] < rank:
-        search.stack[at] = search.stack[at - 1]
-        search.ranks[at] = search.ranks[at - 1]
-        at -= 1
-    search.stack[at] = entry
-    search.ranks[at] = rank
-    return top + 1
-
-
-cdef inline int next_in_search(Search* search, double limit) noexcept nogil:
-    cdef const Node* node
-    cdef double ranks[4]
-    cdef int top = search.top, entry, lanes, lane, bottom
-    limit = lesser(limit, 1e308)
-    while top:
-        top -= 1
-        if search.ranks[top] > limit:
-            continue
-        entry = search.stack[top]
-        if entry < 0:
-            search.top = top
-            return ~entry
-        node = search.nodes + entry
-        rank_lanes(&search.probe, node, ranks)
-        lanes = doubles_at_most(ranks, limit)
-        bottom = top
-        while lanes:
-            lane = (0x12131210 >> 2 * lanes) & 3  # a table of each mask's lowest set bit
-            lanes &= lanes - 1
-            top = push_by_rank(search, bottom, top, node.child[lane], ranks[lane])
-    search.top = 0
     return NO_ITEM

@@ -3,19 +3,7 @@
 from libc.stdlib cimport free, realloc
 
 from collide._geom.memory cimport allocate
-from collide._geom.vec cimport Box, Vec, centre_of, empty_box, is_empty, merged, point_box
-
-
-cdef struct Item:
-    Vec centre
-    int number
-
-
-cdef struct Builder:
-    const Box* boxes
-    Item* items
-    Node* nodes
-    int node_count
+from collide._geom.vec cimport Box, centre_of, empty_box, is_empty, merged, point_box
 
 
 cdef int split(Item* items, int count) noexcept nogil:
@@ -58,11 +46,11 @@ cdef void split_in_four(Item* items, int count, int depth, int* starts) noexcept
             items + starts[widest], starts[widest + 2] - starts[widest])
 
 
-cdef int build_node(Builder* builder, Item* items, int count, int depth) noexcept nogil:
-    cdef int number = builder.node_count, lane, size
+cdef void build_node(Builder* builder, int number, Item* items, int count, int depth) noexcept nogil:
+    """Fills that node, and takes further ones from the builder: at most 2 * count / 3."""
+    cdef int lane, size
     cdef int starts[5]
     cdef Node* node = builder.nodes + number
-    builder.node_count += 1
     split_in_four(items, count, depth, starts)
     for lane in range(4):
         size = starts[lane + 1] - starts[lane]
@@ -73,9 +61,10 @@ cdef int build_node(Builder* builder, Item* items, int count, int depth) noexcep
             node.child[lane] = ~items[starts[lane]].number
             set_lane_box(node, lane, builder.boxes[items[starts[lane]].number])
         else:
-            node.child[lane] = build_node(builder, items + starts[lane], size, depth + 1)
+            node.child[lane] = builder.node_count
+            builder.node_count += 1
+            build_node(builder, node.child[lane], items + starts[lane], size, depth + 1)
             set_lane_box(node, lane, node_box(builder.nodes + node.child[lane]))
-    return number
 
 
 cdef Tree* build_tree(const Box* boxes, int count) except NULL nogil:
@@ -83,20 +72,20 @@ cdef Tree* build_tree(const Box* boxes, int count) except NULL nogil:
     cdef Builder builder
     cdef Tree* tree
     cdef int kept = 0, i
-    builder.items = <Item*>allocate(count, sizeof(Item))
+    cdef Item* items = <Item*>allocate(count, sizeof(Item))
     try:
         # Only a node without nodes below it has fewer than four children, and it has two.
         tree = <Tree*>allocate(2 * <size_t>count // 3 + 2, sizeof(Node))
         for i in range(count):
-            builder.items[kept].centre = centre_of(boxes[i])
-            builder.items[kept].number = i
+            items[kept].centre = centre_of(boxes[i])
+            items[kept].number = i
             kept += not is_empty(boxes[i])
         builder.boxes = boxes
         builder.nodes = <Node*>(tree + 1)
-        builder.node_count = 0
-        build_node(&builder, builder.items, kept, 0)
+        builder.node_count = 1
+        build_node(&builder, 0, items, kept, 0)
     finally:
-        free(builder.items)
+        free(items)
     return trimmed(tree, builder.node_count)
 
 

@@ -16,7 +16,7 @@ from collide._geom.vec cimport (
 )
 from collide._kernels.geom cimport (
     CAPSULE, CIRCLE, COMPOUND, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, clear,
-    fields_are_valid, fields_of, posed_fields, rect_as_obb, shape_primitive, vertices,
+    fields_are_valid, fields_of, posed_fields, rect_as_obb, vertices,
 )
 
 
@@ -27,6 +27,7 @@ cdef void drop_caches(Geom* g) noexcept nogil:
         release(g.caches.pieces)
     free(g.caches.pieces)
     free(g.caches.tree)
+    free(g.caches.cells)
     free(g.caches.raster)
     free(g.caches)
     g.caches = NULL
@@ -45,12 +46,6 @@ cdef void release(Geom* g) noexcept nogil:
         free(g.following)
     clear(g)
     g.box = empty_box()
-
-
-cdef void set_primitive(Geom* g, int kind, Fields fields) noexcept nogil:
-    if g.kind > CAPSULE or g.caches != NULL:
-        release(g)
-    shape_primitive(g, kind, fields)
 
 
 cdef int reserve_outline(Geom* g, int kind, int count, bint has_holes) except -1 nogil:
@@ -136,7 +131,7 @@ cdef int reserve_like(Geom* target, const Geom* g) except -1 nogil:
 cdef int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
     cdef int i
     if g.kind <= CAPSULE:
-        set_primitive(copy, g.kind, g.fields)
+        set_turned_primitive(copy, g.kind, g.fields, g.axis)
         return 0
     reserve_like(copy, g)
     if g.kind == COMPOUND:
@@ -150,8 +145,9 @@ cdef int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
 
 cdef int place(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
     cdef int i
-    if g.kind == RECT and pose.angle != 0:
-        set_primitive(placed, OBB, posed_fields(OBB, rect_as_obb(g.fields), pose[0]))
+    if (g.kind == RECT and pose.angle != 0) or (g.kind == OBB and g.fields.fifth == 0):
+        set_turned_primitive(placed, OBB, posed_fields(
+            OBB, rect_as_obb(g.fields) if g.kind == RECT else g.fields, pose[0]), pose.axis)
     elif g.kind <= CAPSULE:
         set_primitive(placed, g.kind, posed_fields(g.kind, g.fields, pose[0]))
     elif g.kind == COMPOUND:

@@ -2,6 +2,7 @@
 
 from collide._geom.vec cimport greater, vec
 from collide._kernels.escape cimport escape
+from collide._kernels.filters cimport frame_of
 from collide._kernels.geom cimport Geom, is_box, is_convex, vertices
 from collide._kernels.manifold cimport (
     Contact, boxes_contact, is_clean, long_tail, padding_for, set_points,
@@ -32,7 +33,8 @@ cdef int contact_of_meeting(const Geom* a, const Geom* b, Contact* contact) exce
     """The shapes must meet. The depth is rounded up, so that applying it frees them."""
     cdef double tolerance
     cdef bint clean
-    if is_box(a) and is_box(b) and boxes_contact(a.corners, a.box, b.corners, b.box, contact):
+    if is_box(a) and is_box(b) and boxes_contact(frame_of(a), a.corners, a.box, frame_of(b),
+                                                 b.corners, b.box, contact):
         return 0
     if is_convex(a) and is_convex(b):
         tolerance = convex_contact(a, b, contact, &clean)

@@ -1,6 +1,7 @@
 # Any shape as convex pieces, for the queries that need them: contact and sweep.
 
-from collide._index.tree cimport NO_ITEM, Probe
+from collide._index.search cimport Probe
+from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport COMPOUND, Geom, is_convex
 from collide._kernels.items cimport Ranked, next_ranked, start_ranked
 

@@ -7,7 +7,8 @@ from collide._geom.vec cimport (
     EPSILON, TINY, Box, Vec, advanced, edge_box, greater, is_empty, lesser, magnitude, minus,
     unit, vec,
 )
-from collide._index.tree cimport NO_ITEM, still_probe
+from collide._index.search cimport still_probe
+from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
 from collide._kernels.items cimport Ranked, next_ranked, start_ranked
 from collide._kernels.nearest cimport clearance, inverse_square, share_along, squared_to_edge

@@ -15,7 +15,7 @@ from collide._geom.vec cimport (
     Box, Vec, box, box_holds, boxes_meet, centre_of, greater, grown, length, lesser, magnitude,
     negated, point_box, shifted, times, vec,
 )
-from collide._index.tree cimport Probe, still_probe
+from collide._index.search cimport Probe, still_probe
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.exits cimport Exit, Exits, add_own_exits, add_shared_exits, take_nearest
 from collide._kernels.geom cimport Geom, is_thin

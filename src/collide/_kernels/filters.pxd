@@ -4,8 +4,8 @@
 
 from libc.math cimport fabs
 
-from collide._geom.vec cimport EPSILON, Box, Vec, cross, dot, greater, lesser, minus, vec
-from collide._kernels.geom cimport Fields, half_size
+from collide._geom.vec cimport EPSILON, Vec, cross, dot, greater, lesser, minus, vec
+from collide._kernels.geom cimport RECT, Fields, Geom, half_size
 
 
 cdef struct Estimate:
@@ -43,14 +43,12 @@ cdef inline Frame rect_frame(Fields f) noexcept nogil:
     return frame
 
 
+cdef inline Frame frame_of(const Geom* g) noexcept nogil:
+    return rect_frame(g.fields) if g.kind == RECT else obb_frame(g.fields, g.axis)
+
+
 cdef inline double frame_size(Frame f) noexcept nogil:
     return (fabs(f.centre.x) + fabs(f.centre.y)) + (f.half.x + f.half.y)
-
-
-cdef inline double rects_gap(Box a, Box b) noexcept nogil:
-    """Its sign is exact, but zero-size rects that overlap can give zero."""
-    return greater(greater(a.min_x - b.max_x, b.min_x - a.max_x),
-                   greater(a.min_y - b.max_y, b.min_y - a.max_y))
 
 
 cdef inline Estimate circles_gap(Vec a, Vec b, double reach) noexcept nogil:
@@ -58,16 +56,21 @@ cdef inline Estimate circles_gap(Vec a, Vec b, double reach) noexcept nogil:
     return estimate(squared - limit, 8 * EPSILON * (squared + limit))
 
 
+cdef inline Vec joint_half_size(Frame a, Frame b) noexcept nogil:
+    """How far apart the centres are, along each of a's axes, when the boxes just clear."""
+    cdef double cosine = fabs(dot(a.axis, b.axis)), sine = fabs(cross(a.axis, b.axis))
+    return vec(a.half.x + b.half.x * cosine + b.half.y * sine,
+               a.half.y + b.half.x * sine + b.half.y * cosine)
+
+
 cdef inline Estimate frames_gap(Frame a, Frame b) noexcept nogil:
     """The four separating axes of two boxes."""
     cdef Vec offset = minus(b.centre, a.centre)
-    cdef double cosine = fabs(dot(a.axis, b.axis)), sine = fabs(cross(a.axis, b.axis))
-    cdef double by_a = greater(
-        fabs(dot(a.axis, offset)) - (a.half.x + b.half.x * cosine + b.half.y * sine),
-        fabs(cross(a.axis, offset)) - (a.half.y + b.half.x * sine + b.half.y * cosine))
-    cdef double by_b = greater(
-        fabs(dot(b.axis, offset)) - (b.half.x + a.half.x * cosine + a.half.y * sine),
-        fabs(cross(b.axis, offset)) - (b.half.y + a.half.x * sine + a.half.y * cosine))
+    cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
+    cdef double by_a = greater(fabs(dot(a.axis, offset)) - along_a.x,
+                               fabs(cross(a.axis, offset)) - along_a.y)
+    cdef double by_b = greater(fabs(dot(b.axis, offset)) - along_b.x,
+                               fabs(cross(b.axis, offset)) - along_b.y)
     # In EPSILONs of the sizes: 5 for the rounded corners, 8 for axes that are not quite of
     # length one, and 10 for the sums above.
     return estimate(greater(by_a, by_b), 32 * EPSILON * (frame_size(a) + frame_size(b)))

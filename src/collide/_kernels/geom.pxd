@@ -4,10 +4,12 @@
 from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
+from collide._geom.platform cimport prefetch
 from collide._geom.rotation cimport Pose, axis_at, posed
 from collide._geom.vec cimport (
     MAX_ANGLE, MAX_MAGNITUDE, Box, Vec, box, edge_box, greater, grown, lesser, vec,
 )
+from collide._index.cells cimport Cells
 from collide._index.raster cimport Raster
 from collide._index.tree cimport Tree
 
@@ -39,6 +41,7 @@ cdef struct Geom:
     unsigned char kind
     signed char winding  # 1 or -1 if strictly convex, counter-clockwise or clockwise; else 0
     int count  # of vertices, or of a compound's parts
+    int number  # within a compound: the top-level part that this is, or is nested in
     double radius
     Vec* ring  # the vertices of a polygon or polyline, ring after ring
     Vec axis  # a box's (cosine, sine)
@@ -47,12 +50,12 @@ cdef struct Geom:
     int* following  # each vertex's successor; NULL without holes
     Geom* parts
     Caches* caches
-    int number  # within a compound: the top-level part that this is, or is nested in
 
 
 cdef struct Caches:
     # Built on demand by any thread, and never changed once published.
     Tree* tree  # over parts or edges
+    Cells* cells  # over parts
     Raster* raster
     Geom* pieces  # a compound of convex shapes
     int64_t edge_scans
@@ -61,6 +64,12 @@ cdef struct Caches:
 
 cdef inline const Vec* vertices(const Geom* g) noexcept nogil:
     return g.ring if g.ring != NULL else <Vec*>g.corners
+
+
+cdef inline void prefetch_geom(const Geom* g) noexcept nogil:
+    cdef int line
+    for line in range(4):
+        prefetch(<char*>g + 64 * line)
 
 
 cdef inline bint is_filled(const Geom* g) noexcept nogil:
@@ -188,12 +197,15 @@ cdef inline void clear(Geom* g) noexcept nogil:
     g.ring, g.following, g.parts, g.caches = NULL, NULL, NULL, NULL
 
 
-cdef inline void shape_primitive(Geom* g, int kind, Fields f) noexcept nogil:
-    """Sets the geometry of `g`, which must own no memory."""
+cdef inline Vec axis_of(int kind, Fields f) noexcept nogil:
+    return axis_at(f.fifth) if kind == OBB else vec(1, 0)
+
+
+cdef inline void shape_primitive(Geom* g, int kind, Fields f, Vec axis) noexcept nogil:
+    """Sets the geometry of `g`, which must own no memory. `axis` is `axis_of(kind, f)`."""
     cdef int corner
     g.kind, g.fields, g.radius, g.winding = kind, f, radius_in(kind, f), 0
-    g.axis = axis_at(f.fifth) if kind == OBB else vec(1, 0)
-    g.box = primitive_box(kind, f, g.axis)
+    g.axis, g.box = axis, primitive_box(kind, f, axis)
     if kind == RECT:
         g.count = 4
         g.winding = (g.box.min_x < g.box.max_x) & (g.box.min_y < g.box.max_y)
@@ -203,7 +215,7 @@ cdef inline void shape_primitive(Geom* g, int kind, Fields f) noexcept nogil:
         g.count = 4
         g.winding = obb_is_convex(f)
         for corner in range(4):
-            g.corners[corner] = obb_corner(f, g.axis, corner)
+            g.corners[corner] = obb_corner(f, axis, corner)
     else:
         g.count = 1 if kind <= CIRCLE else 2
         g.corners[0] = vec(f.x, f.y)

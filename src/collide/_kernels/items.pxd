@@ -5,10 +5,13 @@ from libc.math cimport fabs
 
 from collide._geom.platform cimport load_pointer
 from collide._geom.vec cimport Box, Vec, boxes_meet, dot, edge_box, lesser, minus, vec
+from collide._index.cells cimport Cells, can_march
 from collide._index.raster cimport Raster
+from collide._index.search cimport (
+    Probe, Search, next_in_search, rank_of, start_cell_search, start_search,
+)
 from collide._index.tree cimport (
-    NO_ITEM, Probe, Search, Slab, Tree, Walk, next_in_search, next_in_walk, no_slab, rank_of,
-    slab_along, start_search, start_walk,
+    NO_ITEM, Slab, Tree, Walk, next_in_walk, no_slab, slab_along, start_walk,
 )
 from collide._kernels.geom cimport (
     COMPOUND, OBB, Caches, Geom, edge_count, edge_end, edge_start, vertices,
@@ -17,11 +20,13 @@ from collide._kernels.geom cimport (
 
 cdef enum:
     FEW_PARTS = 6
+    MANY_PARTS = 32
     FEW_EDGES = 24
 
 
 cdef Caches* caches_of(const Geom* g) except NULL nogil
 cdef int index_items(const Geom* g) except -1 nogil
+cdef int index_for_casts(const Geom* g) except -1 nogil
 cdef int index_fill(const Geom* g, Py_ssize_t points) except -1 nogil
 
 
@@ -43,6 +48,14 @@ cdef inline const Tree* built_tree(const Geom* g) noexcept nogil:
 cdef inline const Raster* built_raster(const Geom* g) noexcept nogil:
     cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
     return <Raster*>load_pointer(&caches.raster) if caches != NULL else NULL
+
+
+cdef inline const Cells* cells_of(const Geom* g) except NULL nogil:
+    cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
+    if caches == NULL or load_pointer(&caches.cells) == NULL:
+        index_for_casts(g)
+        caches = caches_of(g)
+    return <Cells*>load_pointer(&caches.cells)
 
 
 cdef inline int find_tree(const Geom* g, const Tree** tree) except -1 nogil:
@@ -127,25 +140,34 @@ cdef inline int next_nearby(Nearby* nearby) noexcept nogil:
 
 cdef struct Ranked:
     # Yields the items that a probe ranks within a shrinking limit, the best early if indexed.
+    # For a moving probe, an item may come more than once.
     const Geom* geom
-    const Tree* tree
+    bint indexed
     int next_item
     int count
     Search search
 
 
 cdef inline int start_ranked(Ranked* ranked, const Geom* g, Probe probe) except -1 nogil:
+    cdef const Cells* cells
+    cdef const Tree* tree
     ranked.geom, ranked.next_item, ranked.count = g, 0, item_count(g)
-    ranked.search.probe = probe
-    find_tree(g, &ranked.tree)
-    if ranked.tree != NULL:
-        start_search(&ranked.search, ranked.tree, probe)
+    ranked.search.probe, ranked.indexed = probe, True
+    if probe.moving and g.kind == COMPOUND and g.count > MANY_PARTS:
+        cells = cells_of(g)
+        if can_march(cells, probe.box):
+            start_cell_search(&ranked.search, cells)
+            return 0
+    find_tree(g, &tree)
+    ranked.indexed = tree != NULL
+    if ranked.indexed:
+        start_search(&ranked.search, tree)
     return 0
 
 
 cdef inline int next_ranked(Ranked* ranked, double limit) noexcept nogil:
     cdef int item
-    if ranked.tree != NULL:
+    if ranked.indexed:
         return next_in_search(&ranked.search, limit)
     for item in range(ranked.next_item, ranked.count):
         if rank_of(&ranked.search.probe, item_box(ranked.geom, item)) <= lesser(limit, 1e308):

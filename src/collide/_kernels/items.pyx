@@ -10,6 +10,7 @@ from libc.stdlib cimport free
 from collide._geom.memory cimport allocate, allocate_zeros
 from collide._geom.platform cimport add_atomically, load_pointer, publish_pointer
 from collide._geom.vec cimport Box
+from collide._index.cells cimport build_cells
 from collide._index.raster cimport build_raster
 from collide._index.tree cimport build_tree
 from collide._kernels.geom cimport COMPOUND, Caches, Geom
@@ -32,17 +33,32 @@ cdef Caches* caches_of(const Geom* g) except NULL nogil:
     return <Caches*>load_pointer(slot)
 
 
+cdef Box* item_boxes(const Geom* g) except NULL nogil:
+    cdef Box* boxes = <Box*>allocate(item_count(g), sizeof(Box))
+    cdef int i
+    for i in range(item_count(g)):
+        boxes[i] = item_box(g, i)
+    return boxes
+
+
 cdef int index_items(const Geom* g) except -1 nogil:
     """Notes that the items are wanted, and builds their tree if it is due."""
     cdef Caches* caches = caches_of(g)
     if g.kind != COMPOUND and add_atomically(&caches.edge_scans, 1) < SCANS_PER_TREE:
         return 0
-    cdef int count = item_count(g), i
-    cdef Box* boxes = <Box*>allocate(count, sizeof(Box))
+    cdef Box* boxes = item_boxes(g)
     try:
-        for i in range(count):
-            boxes[i] = item_box(g, i)
-        publish(&caches.tree, build_tree(boxes, count))
+        publish(&caches.tree, build_tree(boxes, item_count(g)))
+    finally:
+        free(boxes)
+    return 0
+
+
+cdef int index_for_casts(const Geom* g) except -1 nogil:
+    cdef Caches* caches = caches_of(g)
+    cdef Box* boxes = item_boxes(g)
+    try:
+        publish(&caches.cells, build_cells(boxes, g.count, g.box))
     finally:
         free(boxes)
     return 0

@@ -1,12 +1,13 @@
 # What contact and sweep share: their allowance for rounding, and where convex shapes touch.
 # It is free of branches, so that the array loops can run the same code and get the same bits.
 
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, fabs
 
 from collide._geom.vec cimport (
-    EPSILON, Box, Vec, advanced, dot, either, greater, left_of, lesser, magnitude, minus,
-    negated, times, vec,
+    EPSILON, Box, Vec, advanced, cross, dot, either, greater, left_of, lesser, magnitude,
+    minus, negated, times, vec,
 )
+from collide._kernels.filters cimport Frame, joint_half_size
 
 
 cdef struct Contact:
@@ -86,38 +87,33 @@ cdef inline void set_points(Contact* contact, const Vec* a, int a_count, const V
     contact.second = advanced(middle, across, 0.5 * (low + high) if is_one else high)
 
 
-cdef inline void try_axis(Contact* best, Vec edge, const Vec* a, const Vec* b) noexcept nogil:
-    cdef double size = sqrt(dot(edge, edge))
-    cdef Vec normal = vec(edge.y / size, (0.0 - edge.x) / size)
-    cdef double a0 = dot(a[0], normal), a1 = dot(a[1], normal)
-    cdef double a2 = dot(a[2], normal), a3 = dot(a[3], normal)
-    cdef double b0 = dot(b[0], normal), b1 = dot(b[1], normal)
-    cdef double b2 = dot(b[2], normal), b3 = dot(b[3], normal)
-    cdef double ahead = (greater(greater(a0, a1), greater(a2, a3))
-                         - lesser(lesser(b0, b1), lesser(b2, b3)))
-    cdef double behind = (greater(greater(b0, b1), greater(b2, b3))
-                          - lesser(lesser(a0, a1), lesser(a2, a3)))
-    normal = either(behind < ahead, negated(normal), normal)
-    best.normal = either(lesser(ahead, behind) < best.depth, normal, best.normal)
-    best.depth = lesser(lesser(ahead, behind), best.depth)
+cdef inline void try_axis(Contact* best, Vec axis, double offset, double reach) noexcept nogil:
+    cdef double depth = reach - fabs(offset)
+    best.normal = either(depth < best.depth, either(offset < 0, negated(axis), axis), best.normal)
+    best.depth = lesser(depth, best.depth)
 
 
-cdef inline double shorter_side(const Vec* corners) noexcept nogil:
-    cdef Vec first = minus(corners[1], corners[0]), second = minus(corners[2], corners[1])
-    return lesser(fabs(first.x) + fabs(first.y), fabs(second.x) + fabs(second.y))
+cdef inline double depth_of_bounds(Box a, Box b, Vec normal) noexcept nogil:
+    """Along a normal that is upright."""
+    cdef double x = a.max_x - b.min_x if normal.x > 0 else b.max_x - a.min_x
+    cdef double y = a.max_y - b.min_y if normal.y > 0 else b.max_y - a.min_y
+    return x if normal.y == 0 else y
 
 
-cdef inline bint boxes_contact(const Vec* a, Box a_box, const Vec* b, Box b_box,
-                               Contact* contact) noexcept nogil:
-    """For two boxes that meet. Returns False if they are too thin, or too close to touching."""
+cdef inline bint boxes_contact(Frame a, const Vec* a_corners, Box a_box, Frame b,
+                               const Vec* b_corners, Box b_box, Contact* contact) noexcept nogil:
+    """For two boxes that meet. Returns False if they are too close to only touching."""
     cdef double tolerance = tolerance_for(a_box, b_box)
+    cdef Vec offset = minus(b.centre, a.centre)
+    cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
     contact.depth, contact.normal = INFINITY, vec(0, 1)
-    try_axis(contact, minus(a[2], a[1]), a, b)
-    try_axis(contact, minus(a[3], a[2]), a, b)
-    try_axis(contact, minus(b[2], b[1]), a, b)
-    try_axis(contact, minus(b[3], b[2]), a, b)
-    set_points(contact, a, 4, b, 4, vec(0, 0), 0, tolerance)
+    try_axis(contact, a.axis, dot(a.axis, offset), along_a.x)
+    try_axis(contact, left_of(a.axis), cross(a.axis, offset), along_a.y)
+    try_axis(contact, b.axis, dot(b.axis, offset), along_b.x)
+    try_axis(contact, left_of(b.axis), cross(b.axis, offset), along_b.y)
+    set_points(contact, a_corners, 4, b_corners, 4, vec(0, 0), 0, tolerance)
     cdef bint clean = is_clean(a_box, b_box, contact.normal)
     cdef bint sure = clean | (contact.depth > tolerance)
-    contact.depth = greater(contact.depth, 0) + (0 if clean else padding_for(tolerance))
-    return sure & (lesser(shorter_side(a), shorter_side(b)) > 64 * tolerance + 1e-140)
+    contact.depth = (depth_of_bounds(a_box, b_box, contact.normal) if clean
+                     else contact.depth + padding_for(tolerance))
+    return sure

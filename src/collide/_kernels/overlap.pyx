@@ -5,19 +5,14 @@ from collide._geom.predicates cimport APART, TOUCHING, reach_of
 from collide._geom.vec cimport boxes_meet, safely_grown
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.filters cimport (
-    Estimate, Frame, circles_gap, estimate, frame_circle_gap, frames_gap, is_sure, obb_frame,
-    rect_frame,
+    Estimate, circles_gap, estimate, frame_circle_gap, frame_of, frames_gap, is_sure,
 )
-from collide._kernels.geom cimport CIRCLE, COMPOUND, OBB, RECT, Geom, is_box, is_convex
+from collide._kernels.geom cimport CIRCLE, COMPOUND, OBB, Geom, is_box, is_convex
 from collide._kernels.interior cimport interiors_meet
 from collide._kernels.items cimport Nearby, narrow_to_shape, next_nearby, start_nearby
 from collide._kernels.outline cimport (
     convex_gap, locate, outlines_gap, outlines_meeting, vertex_inside,
 )
-
-
-cdef inline Frame frame_of(const Geom* g) noexcept nogil:
-    return rect_frame(g.fields) if g.kind == RECT else obb_frame(g.fields, g.axis)
 
 
 cdef inline bint is_upright(const Geom* g) noexcept nogil:

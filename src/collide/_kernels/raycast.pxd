@@ -1,7 +1,7 @@
-from libc.math cimport INFINITY, NAN, frexp, isfinite, ldexp, sqrt
+from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 
-from collide._geom.vec cimport Vec, dot, largest, point_box, vec
-from collide._index.tree cimport Probe, moving_probe
+from collide._geom.vec cimport Vec, dot, largest, lesser, point_box, unit, vec
+from collide._index.search cimport Probe, moving_probe
 from collide._kernels.geom cimport Geom
 
 
@@ -22,10 +22,11 @@ cdef struct Hit:
 
 cdef int cast_ray(const Geom* target, const Ray* ray, long long index, Hit* hit) except -1 nogil
 cdef int raycast(const Geom* target, const Ray* ray, double limit, Hit* hit) except -1 nogil
+cdef int raycast_many(const Geom* target, const Ray* rays, int count, Hit* hits) except -1 nogil
 
 
 cdef inline bint is_direction(Vec v) noexcept nogil:
-    return isfinite(v.x) and isfinite(v.y) and (v.x != 0 or v.y != 0)
+    return (fabs(v.x) < INFINITY) & (fabs(v.y) < INFINITY) & (largest(v) > 0)
 
 
 cdef inline Ray ray_from(Vec origin, Vec direction) noexcept nogil:
@@ -57,7 +58,7 @@ cdef inline bint beats(double reached, long long index, const Hit* best) noexcep
 
 cdef inline double search_limit(const Hit* best) noexcept nogil:
     """A little beyond the best hit, so that the order of the search never changes the result."""
-    return best.reached * (1 + 1e-6)
+    return lesser(best.reached * (1 + 1e-6), 1e308)
 
 
 cdef inline void finish_ray(const Ray* ray, Hit* hit) noexcept nogil:
@@ -66,3 +67,5 @@ cdef inline void finish_ray(const Ray* ray, Hit* hit) noexcept nogil:
     else:
         hit.point = vec(ray.origin.x + ray.forward.x * hit.reached,
                         ray.origin.y + ray.forward.y * hit.reached)
+        if largest(hit.normal) > 0:
+            hit.normal = unit(vec(hit.normal.x + 0.0, hit.normal.y + 0.0))

@@ -5,13 +5,21 @@ from libc.math cimport INFINITY, fabs, sqrt
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport cross_of, edge_gap, reach_of
 from collide._geom.vec cimport (
-    EPSILON, Vec, advanced, box_holds, cross, dot, greater, largest, left_of, lesser, minus,
-    negated, point_box, right_of, same, times, unit, vec,
+    EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, largest, left_of, lesser, minus,
+    negated, point_box, same, sign, times, unit, vec,
 )
+from collide._index.cells cimport Cells, can_march
 from collide._index.tree cimport NO_ITEM
-from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
-from collide._kernels.items cimport FEW_EDGES, Ranked, next_ranked, start_ranked
+from collide._index.wave cimport Visit, Wave, join_wave, next_finds, start_wave
+from collide._kernels.geom cimport (
+    COMPOUND, Geom, edge_count, edge_end, edge_start, prefetch_geom, vertices,
+)
+from collide._kernels.items cimport FEW_EDGES, MANY_PARTS, Ranked, cells_of, next_ranked, start_ranked
 from collide._kernels.outline cimport locate
+
+
+cdef enum:
+    UNKNOWN = -2
 
 
 cdef inline double side_of(const Ray* ray, Vec v) noexcept nogil:
@@ -41,10 +49,9 @@ cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
 
 
 cdef inline Vec edge_normal(const Ray* ray, Vec p, Vec q) noexcept nogil:
+    """Not yet of length one: `finish_ray` does that, for the winner alone."""
     cdef double facing = cross(ray.direction, minus(q, p))
-    if facing == 0:
-        return negated(ray.forward)
-    return unit(left_of(minus(q, p)) if facing > 0 else right_of(minus(q, p)))
+    return times(left_of(minus(q, p)), sign(facing)) if facing else negated(ray.direction)
 
 
 cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side, double q_side,
@@ -59,11 +66,33 @@ cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side
         best.reached, best.index = reached, order
 
 
+cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
+    """For a convex ring: the edge where the ray's line goes in, NO_ITEM, or if unsure UNKNOWN."""
+    cdef const Vec* ring = vertices(g)
+    cdef unsigned int on_left = 0, entries
+    cdef double doubt = INFINITY, left, right
+    cdef int i
+    for i in range(g.count):
+        left = ray.direction.x * (ring[i].y - ray.origin.y)
+        right = ray.direction.y * (ring[i].x - ray.origin.x)
+        on_left |= <unsigned int>(left > right) << i
+        doubt = lesser(doubt, fabs(left - right) - 4 * EPSILON * (fabs(left) + fabs(right)))
+    entries = on_left ^ (on_left >> 1 | (on_left & 1) << (g.count - 1))
+    entries &= on_left if g.winding > 0 else ~on_left
+    if not doubt > 0:
+        return UNKNOWN
+    return <int>(bits_of(<double>entries) >> 52) - 1023 if entries else NO_ITEM
+
+
 cdef int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:
     cdef Ranked edges
     cdef double p_side, q_side
-    cdef int edge
-    if g.count <= FEW_EDGES and g.following == NULL:
+    cdef int edge = entry_edge(g, ray) if g.winding and g.count <= FEW_EDGES else UNKNOWN
+    if edge == NO_ITEM:
+        return 0
+    if edge != UNKNOWN:
+        try_edge(g, ray, edge, 1, -1, best)
+    elif g.count <= FEW_EDGES and g.following == NULL:
         p_side = side_of(ray, vertices(g)[0])
         for edge in range(edge_count(g)):
             q_side = side_of(ray, edge_end(g, edge))
@@ -89,8 +118,7 @@ cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray, Hit* 
     cdef double half_chord = sqrt(greater(radius - fabs(aside), 0) * (radius + fabs(aside)))
     if beats(greater(along - half_chord, 0), 0, best):
         best.reached, best.index = greater(along - half_chord, 0), 0
-        best.normal = unit(negated(advanced(times(ray.forward, half_chord), left_of(ray.forward),
-                                            aside)))
+        best.normal = negated(advanced(times(ray.forward, half_chord), left_of(ray.forward), aside))
 
 
 cdef void cast_at_capsule(const Geom* g, const Ray* ray, Hit* best) noexcept nogil:
@@ -99,7 +127,7 @@ cdef void cast_at_capsule(const Geom* g, const Ray* ray, Hit* best) noexcept nog
     if same(p, q):
         return
     cast_at_circle(q, g.radius, ray, best)
-    normal = edge_normal(ray, p, q)
+    normal = unit(edge_normal(ray, p, q))
     cdef double height = dot(minus(ray.origin, p), normal), closing = -dot(ray.forward, normal)
     if height <= 0 or closing <= 0 or cross(ray.direction, along) == 0:
         return
@@ -150,4 +178,39 @@ cdef int raycast(const Geom* target, const Ray* ray, double limit, Hit* hit) exc
     hit[0] = no_hit(limit)
     cast_ray(target, ray, -1, hit)
     finish_ray(ray, hit)
+    return 0
+
+
+cdef int cast_wave(const Geom* scene, Wave* wave, const Ray* rays, Hit* hits) except -1 nogil:
+    cdef const Geom* part
+    cdef Visit find
+    cdef int found, i
+    while (found := next_finds(wave)):
+        for i in range(found):
+            prefetch_geom(scene.parts + wave.finds[i].target)
+        for i in range(found):
+            find, part = wave.finds[i], scene.parts + wave.finds[i].target
+            if find.rank <= wave.limits[find.probe]:
+                cast_at_part(part, rays + find.probe, part.number, hits + find.probe)
+                wave.limits[find.probe] = search_limit(hits + find.probe)
+    return 0
+
+
+cdef int raycast_many(const Geom* target, const Ray* rays, int count, Hit* hits) except -1 nogil:
+    """Up to WAVE_SIZE rays. Each hit starts as `no_hit(limit)`; a negative limit skips the ray."""
+    cdef Wave wave
+    cdef int i
+    start_wave(&wave, cells_of(target) if target.kind == COMPOUND and target.count > MANY_PARTS
+               else <const Cells*>NULL)
+    for i in range(count):
+        if hits[i].reached < 0:
+            continue
+        wave.probes[i] = ray_probe(rays + i)
+        if wave.cells != NULL and can_march(wave.cells, wave.probes[i].box):
+            join_wave(&wave, i, search_limit(hits + i))
+        else:
+            cast_ray(target, rays + i, -1, hits + i)
+    cast_wave(target, &wave, rays, hits)
+    for i in range(count):
+        finish_ray(rays + i, hits + i)
     return 0

@@ -1,5 +1,5 @@
 from collide._geom.memory cimport Buffer
-from collide._index.tree cimport Probe
+from collide._index.search cimport Probe
 from collide._kernels.geom cimport Geom
 from collide._kernels.motion cimport Impact, Motion
 from collide._kernels.obstacle cimport Room

@@ -7,7 +7,7 @@ from collide._geom.vec cimport (
     Box, Vec, greater, is_empty, length, lesser, negated, plus, point_box, safely_grown, sign,
     times, vec,
 )
-from collide._index.tree cimport Probe, moving_probe, still_probe
+from collide._index.search cimport Probe, moving_probe, still_probe
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, is_convex, is_thin, vertices
 from collide._kernels.manifold cimport Contact, padding_for, set_points, tolerance_for

@@ -2,16 +2,15 @@
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
 
-from collide._geom.platform cimport cpu_has_avx2
+from collide._geom.platform cimport cpu_level
 from collide._loops.interface cimport Loops
 
 import os
 from importlib import import_module
 from importlib.util import find_spec
 
-INSTRUCTION_SETS = (
-    ("baseline", "avx2") if cpu_has_avx2() and find_spec("collide._loops.avx2") else ("baseline",)
-)
+INSTRUCTION_SETS = tuple([name for name in ["baseline", "avx2", "avx512"][:cpu_level() + 1]
+                          if find_spec(f"collide._loops.{name}")])
 instruction_set = os.environ.get("COLLIDE_CPU") or INSTRUCTION_SETS[-1]
 if instruction_set not in INSTRUCTION_SETS:
     raise ImportError(

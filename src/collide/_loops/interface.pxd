@@ -14,6 +14,7 @@ cdef struct ContactLanes:
 
 cdef struct Loops:
     bint (*load_rows)(Lanes*, Py_ssize_t, const int*, int) noexcept nogil
+    void (*derive_axes)(Lanes*) noexcept nogil
     void (*derive_bounds)(Lanes*) noexcept nogil
     int (*judge_hits)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil
     int (*judge_distances)(Lanes*, Lanes*, int, unsigned char*, double*) noexcept nogil

@@ -4,14 +4,12 @@ from libc.math cimport fabs
 
 from collide._geom.vec cimport Vec, box_holds, boxes_meet, point_box, vec
 from collide._index.raster cimport Raster, cell_of
-from collide._kernels.filters cimport (
-    Estimate, Frame, circles_gap, frame_circle_gap, frames_gap, obb_frame, rect_frame,
-)
+from collide._kernels.filters cimport Estimate, circles_gap, frame_circle_gap, frames_gap
 from collide._kernels.geom cimport CAPSULE, CIRCLE, OBB, RECT, obb_is_convex, rect_box
 from collide._kernels.nearest cimport clearance
 from collide._kernels.overlap cimport Rule, rule_of
 from collide._loops.derive cimport derive_axes, derive_bounds, radii_of
-from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, axis_in, fields_in
+from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, fields_in, frame_in
 from collide._loops.outlines cimport Findings, examine, judge_bounds, judge_findings
 
 
@@ -22,12 +20,6 @@ cdef inline double verdict_of(Estimate e) noexcept nogil:
 
 cdef inline Vec centre_in(const Lanes* lanes, int i) noexcept nogil:
     return vec(lanes.field[0][i], lanes.field[1][i])
-
-
-cdef inline Frame frame_in(const Lanes* lanes, int kind, int i) noexcept nogil:
-    if kind == RECT:
-        return rect_frame(fields_in(lanes, i))
-    return obb_frame(fields_in(lanes, i), axis_in(lanes, i))
 
 
 cdef inline void judge_rects(const Lanes* a, const Lanes* b, int count,

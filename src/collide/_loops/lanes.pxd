@@ -2,7 +2,8 @@
 
 from collide._geom.rotation cimport Pose, pose_at
 from collide._geom.vec cimport Box, Vec, box, vec
-from collide._kernels.geom cimport Fields, Geom, fields_of
+from collide._kernels.filters cimport Frame, obb_frame, rect_frame
+from collide._kernels.geom cimport RECT, Fields, Geom, fields_of
 
 
 cdef enum:
@@ -72,6 +73,7 @@ cdef struct Lanes:
     Geom row
     const char* row_ring
     double row_pose[3]
+    char padding[48]  # to whole cache lines, so that the next in an array is aligned too
 
 
 cdef inline Fields fields_in(const Lanes* lanes, int i) noexcept nogil:
@@ -86,6 +88,12 @@ cdef inline Pose pose_in(const Lanes* lanes, int i) noexcept nogil:
 
 cdef inline Vec axis_in(const Lanes* lanes, int i) noexcept nogil:
     return vec(lanes.cosine[i], lanes.sine[i])
+
+
+cdef inline Frame frame_in(const Lanes* lanes, int kind, int i) noexcept nogil:
+    if kind == RECT:
+        return rect_frame(fields_in(lanes, i))
+    return obb_frame(fields_in(lanes, i), axis_in(lanes, i))
 
 
 cdef inline Vec vertex_in(const Lanes* lanes, int vertex, int i) noexcept nogil:

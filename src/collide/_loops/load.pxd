@@ -97,7 +97,12 @@ cdef inline void copy_chosen(Lanes* lanes, const int* rows, int count) noexcept 
             unravel(source, rows[i], index)
             copy_run(lanes, index, i, 1)
         return
-    for stream in range(source.stream_count):
+    for i in range(count if source.packed else 0):
+        data = source.streams[0].data + rows[i] * source.streams[0].strides[0]
+        for stream in range(5):
+            if stream < source.stream_count:
+                lanes.field[stream][i] = read_double(data + 8 * stream)
+    for stream in range(0 if source.packed else source.stream_count):
         data, step = source.streams[stream].data, source.streams[stream].strides[0]
         column = column_for(lanes, stream)
         for i in range(count):
@@ -144,7 +149,7 @@ cdef inline bint check_fields(const Lanes* lanes) noexcept nogil:
 
 
 cdef inline bint unpack(Lanes* lanes, Py_ssize_t start, int count) noexcept nogil:
-    cdef int kind = lanes.source.kind, i
+    cdef int kind = lanes.source.kind, i, k
     cdef const char* rows = lanes.source.streams[0].data + start * lanes.source.stream_count * 8
     if kind == POINT:
         return unpack_as(lanes, rows, count, POINT, 2)
@@ -152,9 +157,10 @@ cdef inline bint unpack(Lanes* lanes, Py_ssize_t start, int count) noexcept nogi
         return unpack_as(lanes, rows, count, CIRCLE, 3)
     if kind == RECT or kind == SEGMENT:
         return unpack_as(lanes, rows, count, RECT, 4)
-    copy_range(lanes, start, count)  # shuffles do not pay for rows of five
-    for i in range(0, count * 40, 64):
-        prefetch(rows + count * 80 + i)
+    for i in range(count):  # shuffles do not pay for rows of five
+        prefetch(rows + (i + 2 * count) * 40)
+        for k in range(5):
+            lanes.field[k][i] = read_double(rows + (i * 5 + k) * 8)
     return check_fields(lanes)
 
 
@@ -174,15 +180,18 @@ cdef inline bint read_rings(Lanes* lanes) noexcept nogil:
     cdef const Source* source = lanes.source
     cdef Py_ssize_t vertex_stride = source.vertex_stride, axis_stride = source.axis_stride
     cdef uint64_t faults = 0
-    cdef const char* ring
-    cdef bint absent
-    cdef int vertex, i
-    for i in range(lanes.size):
-        ring, absent = lanes.ring[i], lanes.any_absent and lanes.absent[i]
-        for vertex in range(source.vertex_count):
-            lanes.x[vertex][i] = 0 if absent else read_double(ring + vertex * vertex_stride)
-            lanes.y[vertex][i] = 0 if absent else read_double(
-                ring + vertex * vertex_stride + axis_stride)
+    cdef const char* rings[4]
+    cdef int count = source.vertex_count, size = lanes.size, vertex, i, k
+    for i in range(0, size, 4):  # four rows at a time fill half a cache line of each column
+        for k in range(4):
+            rings[k] = lanes.ring[min(i + k, size - 1)]
+        for vertex in range(count):
+            for k in range(4):
+                lanes.x[vertex][i + k] = read_double(rings[k] + vertex * vertex_stride)
+                lanes.y[vertex][i + k] = read_double(rings[k] + vertex * vertex_stride + axis_stride)
+    for i in range(size if lanes.any_absent else 0):
+        for vertex in range(count if lanes.absent[i] else 0):
+            lanes.x[vertex][i] = lanes.y[vertex][i] = 0
     for vertex in range(source.vertex_count):
         for i in range(lanes.size):
             faults |= fault_unless(in_range(lanes.x[vertex][i]) & in_range(lanes.y[vertex][i]))

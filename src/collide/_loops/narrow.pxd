@@ -30,7 +30,7 @@ cdef struct Narrow:
     int scene
     int settled  # how many of the sink's pairs are already counted across scenes
     double polled
-    Lanes lanes[2]
+    Lanes* lanes  # two
 
 
 cdef int refuse_more(long long limit) except -1 nogil

@@ -2,11 +2,11 @@
 
 from libc.stdlib cimport free
 
-from collide._geom.memory cimport allocate, append
+from collide._geom.memory cimport CACHE_LINE, aligned, allocate, append
 from collide._geom.platform cimport add_atomically
 from collide._geom.signals cimport poll_signals
 from collide._index.sink cimport Sink
-from collide._loops.lanes cimport BLOCK
+from collide._loops.lanes cimport BLOCK, Lanes
 from collide._loops.rows cimport block_hits, close_lanes, load, open_lanes
 
 
@@ -72,7 +72,8 @@ cdef int flush(Sink* sink) except -1 nogil:
 
 
 cdef Narrow* open_narrow(Pairing* pairing) except NULL nogil:
-    cdef Narrow* narrow = <Narrow*>allocate(1, sizeof(Narrow))
+    cdef Narrow* narrow = <Narrow*>allocate(1, sizeof(Narrow) + CACHE_LINE + 2 * sizeof(Lanes))
+    narrow.lanes = <Lanes*>aligned(narrow + 1)
     narrow.pairing, narrow.sink.count, narrow.sink.flush = pairing, 0, flush
     narrow.scene = narrow.settled = 0
     narrow.polled = 0

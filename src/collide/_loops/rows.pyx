@@ -10,15 +10,17 @@ from collide._geom.vec cimport (
 )
 from collide._index.raster cimport Raster, cell_of, place_in_raster
 from collide._kernels.build cimport (
-    finish_outline, is_valid, place, release, reserve_outline, set_primitive,
+    finish_outline, is_valid, place, release, reserve_outline, set_turned_primitive,
 )
-from collide._kernels.geom cimport POINT, POLYGON, Fields, Geom, clear, field_count, in_range
+from collide._kernels.geom cimport (
+    OBB, POINT, POLYGON, Fields, Geom, clear, field_count, fields_of, in_range,
+)
 from collide._kernels.items cimport FEW_EDGES, built_raster, index_fill
 from collide._kernels.overlap cimport Rule, hits
 from collide._loops.chosen cimport loops
 from collide._loops.lanes cimport (
-    BLOCK, FIELDS, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, bounds_in, pose_in,
-    vertex_in,
+    BLOCK, FIELDS, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, axis_in, bounds_in,
+    fields_in, pose_in, vertex_in,
 )
 
 
@@ -51,11 +53,13 @@ cdef int load(Lanes* lanes, Py_ssize_t start, const int* rows, int count) except
 
 
 cdef void set_from_fields(Lanes* lanes, int row) noexcept nogil:
-    cdef Fields fields
-    cdef int count = field_count(lanes.source.kind), k
-    for k in range(5):
-        (<double*>&fields)[k] = lanes.field[k][row] if k < count else 0
-    set_primitive(&lanes.row, lanes.source.kind, fields)
+    cdef Fields f = fields_in(lanes, row)
+    cdef int kind = lanes.source.kind, count = field_count(kind)
+    if kind == OBB and not lanes.has_axes:
+        loops.derive_axes(lanes)
+    set_turned_primitive(&lanes.row, kind, fields_of(
+        f.x, f.y, f.third if count > 2 else 0, f.fourth if count > 3 else 0,
+        f.fifth if count > 4 else 0), axis_in(lanes, row) if kind == OBB else vec(1, 0))
 
 
 cdef int set_from_ring(Lanes* lanes, int row) except -1 nogil:

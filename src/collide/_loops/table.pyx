@@ -3,13 +3,14 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 from collide._loops.contacts cimport box_contacts
-from collide._loops.derive cimport derive_bounds
+from collide._loops.derive cimport derive_axes, derive_bounds
 from collide._loops.interface cimport Loops
 from collide._loops.judge cimport judge_distances, judge_hits, judge_points
 from collide._loops.load cimport load_rows
 
 cdef Loops loops
 loops.load_rows = load_rows
+loops.derive_axes = derive_axes
 loops.derive_bounds = derive_bounds
 loops.judge_hits = judge_hits
 loops.judge_distances = judge_distances

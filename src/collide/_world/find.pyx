@@ -7,7 +7,7 @@ from libc.stdlib cimport qsort
 from collide._geom.memory cimport Buffer, append
 from collide._geom.vec cimport EPSILON, is_empty, magnitude, safely_grown, sign
 from collide._index.shelf cimport Browse, browse_by_box, browse_by_probe
-from collide._index.tree cimport still_probe
+from collide._index.search cimport still_probe
 from collide._kernels.distance cimport distance_within
 from collide._kernels.geom cimport Geom
 from collide._kernels.items cimport slab_around

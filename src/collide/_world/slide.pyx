@@ -10,7 +10,8 @@ from collide._geom.vec cimport (
     Box, Vec, advanced, dot, grown, largest, left_of, longer_side, times, vec,
 )
 from collide._index.shelf cimport Browse, browse_by_box
-from collide._index.tree cimport no_slab, still_probe
+from collide._index.search cimport still_probe
+from collide._index.tree cimport no_slab
 from collide._kernels.build cimport copy_geom, finish_compound, place, release, reserve_parts
 from collide._kernels.contact cimport contact_of_meeting
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces

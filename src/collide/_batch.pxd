@@ -19,6 +19,7 @@ cdef class Batch(Task):
 
     cdef int prepare(self, list operands) except -1
     cdef int execute(self, object workers, bint light) except -1
+    cdef bint run_unloaded(self, Py_ssize_t start) noexcept nogil
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil
 
 

@@ -105,6 +105,10 @@ cdef class Batch(Task):
                 name_bad_row(operand)
             raise
 
+    cdef bint run_unloaded(self, Py_ssize_t start) noexcept nogil:
+        """A chance to answer a whole block without loading it. Returns whether it did."""
+        return False
+
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
         """Answers the rows from `start` on, which are loaded: operand k in lanes[k]."""
         return 0
@@ -121,9 +125,10 @@ cdef class Batch(Task):
             while self.claim(&start, &stop, &polled):
                 while start < stop:
                     count = min(stop - start, <Py_ssize_t>BLOCK)
-                    for k in range(self.source_count):
-                        load(lanes + k, start, NULL, count)
-                    self.run_block(lanes, start, count)
+                    if count < BLOCK or not self.run_unloaded(start):
+                        for k in range(self.source_count):
+                            load(lanes + k, start, NULL, count)
+                        self.run_block(lanes, start, count)
                     start += count
         finally:
             for k in range(self.source_count):

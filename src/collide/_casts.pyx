@@ -8,8 +8,9 @@ from collide._batch cimport Batch, numbers_operand, shapes_operand
 from collide._geom.vec cimport Vec, vec
 from collide._kernels.geom cimport Geom, in_range
 from collide._kernels.motion cimport MAX_TURN, Motion, motion_of
-from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from, raycast_many
+from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from
 from collide._kernels.raycast cimport raycast as geom_raycast
+from collide._kernels.scan cimport raycast_many
 from collide._kernels.sweep cimport sweep as geom_sweep
 from collide._loops.lanes cimport BLOCK, SINGLE, Lanes
 from collide._loops.rows cimport is_absent, refuse_row, row_geom

@@ -6,9 +6,10 @@ cimport numpy as cnp
 from collide._array cimport ShapeArray
 from collide._batch cimport Batch, shapes_operand, test_rows
 from collide._kernels.contains cimport contains as geom_contains
-from collide._kernels.geom cimport Geom
+from collide._kernels.geom cimport CIRCLE, RECT, Geom
 from collide._kernels.overlap cimport Rule, hits, meets, rule_of
-from collide._loops.lanes cimport Lanes
+from collide._loops.chosen cimport loops
+from collide._loops.lanes cimport Lanes, Source
 from collide._loops.rows cimport block_hits, both_fit_lanes
 from collide._shapes cimport Shape, geom_of
 from collide._strides cimport new_array
@@ -29,6 +30,13 @@ cdef int read_rule(object touching, object margin, Rule* rule) except -1:
 cdef class HitsBatch(Batch):
     cdef Rule rule
     cdef unsigned char* answers
+
+    cdef bint run_unloaded(self, Py_ssize_t start) noexcept nogil:
+        cdef const Source* a = &self.sources[0]
+        cdef const Source* b = &self.sources[1]
+        return (a.packed and b.packed and a.kind == b.kind and self.rule.margin == 0
+                and (a.kind == CIRCLE or (a.kind == RECT and self.rule.touching))
+                and loops.judge_packed(a, b, start, self.answers + start))
 
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
         return block_hits(lanes, lanes + 1, count, self.rule, self.answers + start)

@@ -3,10 +3,10 @@
 from libc.math cimport INFINITY, sqrt
 
 from collide._geom.vec cimport (
-    Vec, advanced, cross, dot, either, greater, lesser, minus, plus, right_of, same, times, unit,
-    vec,
+    Vec, advanced, cross, dot, either, greater, left_of, lesser, minus, negated, plus, right_of,
+    same, times, unit, vec,
 )
-from collide._kernels.geom cimport Geom, vertices
+from collide._kernels.geom cimport Geom, is_box, vertices
 from collide._kernels.manifold cimport tolerance_for
 from collide._kernels.nearest cimport inverse_square, share_along
 
@@ -65,9 +65,7 @@ cdef inline double lead_of(const Tour* first, const Tour* second) noexcept nogil
     return halves if halves else cross(first.edge, second.edge)
 
 
-cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
-    """`sides` has room for the vertices of both shapes."""
-    cdef Obstacle obstacle
+cdef int merge_sides(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
     cdef Tour first, second
     cdef double lead
     cdef int count = 0, i
@@ -83,9 +81,32 @@ cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) no
         if second.left and not lead > 0:
             sides[count].along = plus(sides[count].along, take_edge(&second))
         count += 1
-    obstacle.sides, obstacle.count = sides, max(count, 1)
-    for i in range(obstacle.count):
+    for i in range(max(count, 1)):
         sides[i].normal = unit(right_of(sides[i].along))
+    return max(count, 1)
+
+
+cdef inline int box_sides(const Geom* g, double mirror, Vec offset, Side* sides) noexcept nogil:
+    """A box against a point or a circle needs no merging, and knows its normals."""
+    cdef Vec normal = times(right_of(g.axis), mirror)
+    cdef int i
+    for i in range(4):
+        sides[i].start = advanced(offset, g.corners[i], mirror)
+        sides[i].along = times(minus(g.corners[(i + 1) & 3], g.corners[i]), mirror)
+        sides[i].normal, normal = normal, left_of(normal)
+    return 4
+
+
+cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
+    """`sides` has room for the vertices of both shapes."""
+    cdef Obstacle obstacle
+    obstacle.sides = sides
+    if mover.count == 1 and is_box(fixed):
+        obstacle.count = box_sides(fixed, 1, negated(vertices(mover)[0]), sides)
+    elif fixed.count == 1 and is_box(mover):
+        obstacle.count = box_sides(mover, -1, vertices(fixed)[0], sides)
+    else:
+        obstacle.count = merge_sides(fixed, mover, sides)
     obstacle.radius = fixed.radius + mover.radius
     obstacle.tolerance = tolerance_for(fixed.box, mover.box)
     return obstacle

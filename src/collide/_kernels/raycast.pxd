@@ -20,9 +20,9 @@ cdef struct Hit:
     long long index  # -1 for a miss
 
 
+cdef int cast_at_part(const Geom* g, const Ray* ray, long long index, Hit* hit) except -1 nogil
 cdef int cast_ray(const Geom* target, const Ray* ray, long long index, Hit* hit) except -1 nogil
 cdef int raycast(const Geom* target, const Ray* ray, double limit, Hit* hit) except -1 nogil
-cdef int raycast_many(const Geom* target, const Ray* rays, int count, Hit* hits) except -1 nogil
 
 
 cdef inline bint is_direction(Vec v) noexcept nogil:

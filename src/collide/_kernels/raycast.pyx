@@ -8,13 +8,9 @@ from collide._geom.vec cimport (
     EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, largest, left_of, lesser, minus,
     negated, point_box, same, sign, times, unit, vec,
 )
-from collide._index.cells cimport Cells, can_march
 from collide._index.tree cimport NO_ITEM
-from collide._index.wave cimport Visit, Wave, join_wave, next_finds, start_wave
-from collide._kernels.geom cimport (
-    COMPOUND, Geom, edge_count, edge_end, edge_start, prefetch_geom, vertices,
-)
-from collide._kernels.items cimport FEW_EDGES, MANY_PARTS, Ranked, cells_of, next_ranked, start_ranked
+from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
+from collide._kernels.items cimport FEW_EDGES, Ranked, next_ranked, start_ranked
 from collide._kernels.outline cimport locate
 
 
@@ -84,7 +80,7 @@ cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
     return <int>(bits_of(<double>entries) >> 52) - 1023 if entries else NO_ITEM
 
 
-cdef int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:
+cdef inline int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:
     cdef Ranked edges
     cdef double p_side, q_side
     cdef int edge = entry_edge(g, ray) if g.winding and g.count <= FEW_EDGES else UNKNOWN
@@ -147,8 +143,8 @@ cdef inline int starts_inside(const Geom* g, Vec origin) except -1 nogil:
     return edge_gap(origin, g.corners[0], g.corners[g.count - 1], &reach) <= 0
 
 
-cdef inline int cast_at_part(const Geom* g, const Ray* ray, long long index,
-                             Hit* hit) except -1 nogil:
+cdef int cast_at_part(const Geom* g, const Ray* ray, long long index, Hit* hit) except -1 nogil:
+    """As `cast_ray`, for a shape that is no compound."""
     cdef Hit own = no_hit(hit.reached)
     if starts_inside(g, ray.origin):
         own.reached = own.index = 0
@@ -178,39 +174,4 @@ cdef int raycast(const Geom* target, const Ray* ray, double limit, Hit* hit) exc
     hit[0] = no_hit(limit)
     cast_ray(target, ray, -1, hit)
     finish_ray(ray, hit)
-    return 0
-
-
-cdef int cast_wave(const Geom* scene, Wave* wave, const Ray* rays, Hit* hits) except -1 nogil:
-    cdef const Geom* part
-    cdef Visit find
-    cdef int found, i
-    while (found := next_finds(wave)):
-        for i in range(found):
-            prefetch_geom(scene.parts + wave.finds[i].target)
-        for i in range(found):
-            find, part = wave.finds[i], scene.parts + wave.finds[i].target
-            if find.rank <= wave.limits[find.probe]:
-                cast_at_part(part, rays + find.probe, part.number, hits + find.probe)
-                wave.limits[find.probe] = search_limit(hits + find.probe)
-    return 0
-
-
-cdef int raycast_many(const Geom* target, const Ray* rays, int count, Hit* hits) except -1 nogil:
-    """Up to WAVE_SIZE rays. Each hit starts as `no_hit(limit)`; a negative limit skips the ray."""
-    cdef Wave wave
-    cdef int i
-    start_wave(&wave, cells_of(target) if target.kind == COMPOUND and target.count > MANY_PARTS
-               else <const Cells*>NULL)
-    for i in range(count):
-        if hits[i].reached < 0:
-            continue
-        wave.probes[i] = ray_probe(rays + i)
-        if wave.cells != NULL and can_march(wave.cells, wave.probes[i].box):
-            join_wave(&wave, i, search_limit(hits + i))
-        else:
-            cast_ray(target, rays + i, -1, hits + i)
-    cast_wave(target, &wave, rays, hits)
-    for i in range(count):
-        finish_ray(rays + i, hits + i)
     return 0

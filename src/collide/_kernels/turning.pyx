@@ -15,7 +15,7 @@ from collide._geom.vec cimport (
     EPSILON, Vec, advanced, box_around, cross, dot, greater, grown, length, lesser, longer_side,
     minus, negated, plus, times, vec,
 )
-from collide._kernels.geom cimport Geom, is_thin, vertices
+from collide._kernels.geom cimport POLYGON, Geom, is_thin, vertices
 from collide._kernels.manifold cimport Contact, furthest, padding_for, set_points, tolerance_for
 from collide._kernels.motion cimport CLEAR, IMPACT, Impact, Motion
 from collide._kernels.obstacle cimport Obstacle, Separation, Side, obstacle_for, separation
@@ -143,7 +143,7 @@ cdef int turning_impact(const Geom* mover, const Motion* motion, const Geom* tar
                         double limit, Impact* impact) except -1 nogil:
     """Returns IMPACT or, if there is none up to that fraction, CLEAR."""
     cdef Geom moved
-    moved.kind, moved.count, moved.winding = mover.kind, mover.count, mover.winding
+    moved.kind, moved.count, moved.winding = POLYGON, mover.count, mover.winding
     moved.radius, moved.ring = mover.radius, <Vec*>allocate(mover.count, sizeof(Vec))
     try:
         return advance(&moved, mover, motion, target, sides, limit, impact)

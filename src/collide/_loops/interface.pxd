@@ -2,7 +2,7 @@
 
 from collide._index.raster cimport Raster
 from collide._kernels.overlap cimport Rule
-from collide._loops.lanes cimport LANE, Lanes
+from collide._loops.lanes cimport LANE, Lanes, Source
 
 
 cdef struct ContactLanes:
@@ -17,6 +17,7 @@ cdef struct Loops:
     void (*derive_axes)(Lanes*) noexcept nogil
     void (*derive_bounds)(Lanes*) noexcept nogil
     int (*judge_hits)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil
+    bint (*judge_packed)(const Source*, const Source*, Py_ssize_t, unsigned char*) noexcept nogil
     int (*judge_distances)(Lanes*, Lanes*, int, unsigned char*, double*) noexcept nogil
     void (*box_contacts)(Lanes*, Lanes*, int, ContactLanes*) noexcept nogil
     void (*judge_points)(const Lanes*, const Raster*, int, unsigned char*) noexcept nogil

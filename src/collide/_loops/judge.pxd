@@ -9,7 +9,7 @@ from collide._kernels.geom cimport CAPSULE, CIRCLE, OBB, RECT, obb_is_convex, re
 from collide._kernels.nearest cimport clearance
 from collide._kernels.overlap cimport Rule, rule_of
 from collide._loops.derive cimport derive_axes, derive_bounds, radii_of
-from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, fields_in, frame_in
+from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, bounds_in, fields_in, frame_in
 from collide._loops.outlines cimport Findings, examine, judge_bounds, judge_findings
 
 
@@ -88,6 +88,22 @@ cdef inline bint judge_closed_form(Lanes* a, Lanes* b, int count, Rule rule,
     return True
 
 
+cdef inline void settle_upright_boxes(Lanes* a, Lanes* b, int count,
+                                      double* verdicts) noexcept nogil:
+    """Tiles touch exactly all the time. A box at a quarter turn is just its bounds."""
+    cdef double slant[LANE]
+    cdef int i
+    derive_bounds(a)
+    derive_bounds(b)
+    for i in range(count):
+        slant[i] = fabs(b.cosine[i] * b.sine[i])
+    for i in range(count if a.source.kind == OBB else 0):
+        slant[i] += fabs(a.cosine[i] * a.sine[i])
+    for i in range(count):
+        verdicts[i] = verdicts[i] if slant[i] > 0 else (
+            <double>HIT if boxes_meet(bounds_in(a, i), bounds_in(b, i)) else <double>MISS)
+
+
 cdef inline int pack_verdicts(const double* verdicts, int count, unsigned char* out) noexcept nogil:
     """Returns how many are unsure."""
     cdef int unsure = 0, verdict, i
@@ -114,6 +130,9 @@ cdef inline int judge_hits(Lanes* a, Lanes* b, int count, Rule rule,
         a, b = b, a
     if judge_closed_form(a, b, count, rule, verdicts):
         unsure = pack_verdicts(verdicts, count, out)
+        if 8 * unsure > count and a.source.kind >= RECT and b.source.kind == OBB and rule.touching:
+            settle_upright_boxes(a, b, count, verdicts)
+            unsure = pack_verdicts(verdicts, count, out)
         if 8 * unsure <= count or with_distance or not rule.touching:
             return unsure
     elif 8 * judge_bounds(a, b, count, rule.margin, verdicts) <= count:

@@ -56,6 +56,8 @@ cdef inline void copy_run(Lanes* lanes, const Py_ssize_t* index, int at, int cou
                     column[i] = read_double(data)
             elif step == 8:
                 memcpy(column, data, count * 8)
+                for i in range(0, count * 8, 64):
+                    prefetch(data + 2 * count * 8 + i)
             else:
                 for i in range(count):
                     column[i] = read_double(data + i * step)
@@ -185,6 +187,8 @@ cdef inline bint read_rings(Lanes* lanes) noexcept nogil:
     for i in range(0, size, 4):  # four rows at a time fill half a cache line of each column
         for k in range(4):
             rings[k] = lanes.ring[min(i + k, size - 1)]
+            prefetch(lanes.ring[min(i + k + 16, size - 1)])
+            prefetch(lanes.ring[min(i + k + 16, size - 1)] + 64)
         for vertex in range(count):
             for k in range(4):
                 lanes.x[vertex][i + k] = read_double(rings[k] + vertex * vertex_stride)

@@ -4,11 +4,11 @@ An area's interior omits its border, a line's omits its ends, and a point's is i
 polygon or box has no width, it counts as the line or point that it is there.
 """
 
-from collide._geom.exact cimport Reach
+from collide._geom.exact cimport Reach, compare_crossings
 from collide._geom.predicates cimport (
-    APART, CROSSING, ODD, ON_EDGE, dot_of, edges_meeting, on_edge, orient, reach_of,
+    CROSSING, ODD, ON_EDGE, TOUCHING, cross_of, dot_of, edges_meeting, on_edge, orient, reach_of,
 )
-from collide._geom.vec cimport Vec, edge_box, point_box, same
+from collide._geom.vec cimport Vec, edge_box, point_box, same, sign
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport Geom, edge_end, edge_start, is_filled, vertices
 from collide._kernels.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
@@ -20,6 +20,14 @@ cdef struct Spokes:
     # The edges that leave a point, counted against one direction.
     int along
     int others
+
+
+cdef struct Crossing:
+    # Where the edges pq and rs cross, which need not be a pair of doubles.
+    Vec p
+    Vec q
+    Vec r
+    Vec s
 
 
 cdef int count_spokes(const Geom* g, Vec p, Vec toward, Spokes* spokes) except -1 nogil:
@@ -72,36 +80,88 @@ cdef int is_interior(const Geom* g, Vec p) except -1 nogil:
     return not is_line_end(g, p)
 
 
-cdef bint crossing_is_line_end(const Geom* g, Vec a, Vec b, Vec c, Vec d) noexcept nogil:
-    cdef Vec end
-    cdef int i
-    for i in range(2):
-        end = vertices(g)[i * (g.count - 1)]
-        if is_line_end(g, end) and on_edge(end, a, b) and on_edge(end, c, d):
+cdef inline bint is_at(Vec v, const Crossing* x) noexcept nogil:
+    return on_edge(v, x.p, x.q) and on_edge(v, x.r, x.s)
+
+
+cdef bint passes_through(Vec u, Vec v, const Crossing* x) noexcept nogil:
+    cdef int side = sign(orient(x.p, x.q, u))
+    if side != sign(orient(x.p, x.q, v)):
+        return compare_crossings(x.p, x.q, x.r, x.s, u, v) == 0
+    return side == 0 and sign(orient(x.r, x.s, u)) != sign(orient(x.r, x.s, v))
+
+
+cdef inline int start_near(Nearby* edges, const Geom* g, const Crossing* x) except -1 nogil:
+    start_nearby(edges, g, edge_box(x.r, x.s))
+    narrow_to_edge(edges, x.p, x.q, 0)
+    return 0
+
+
+cdef int is_doubled_at(const Geom* g, Vec u, Vec v, const Crossing* x) except -1 nogil:
+    cdef Nearby edges
+    cdef bint even = True
+    cdef int edge
+    start_near(&edges, g, x)
+    while (edge := next_nearby(&edges)) != NO_ITEM:
+        even ^= (cross_of(u, v, edge_start(g, edge), edge_end(g, edge)) == 0
+                 and passes_through(edge_start(g, edge), edge_end(g, edge), x))
+    return even
+
+
+cdef int is_crossing_interior(const Geom* g, const Crossing* x) except -1 nogil:
+    """`is_interior` for a crossing that is on the outline."""
+    cdef Nearby edges
+    cdef bint doubled = True
+    cdef int edge
+    cdef Vec u, v
+    start_near(&edges, g, x)
+    while (edge := next_nearby(&edges)) != NO_ITEM:
+        u, v = edge_start(g, edge), edge_end(g, edge)
+        if is_at(u, x) or is_at(v, x):
+            return is_interior(g, u if is_at(u, x) else v)
+        if doubled and is_filled(g) and passes_through(u, v, x):
+            doubled = is_doubled_at(g, u, v, x)
+    return doubled
+
+
+cdef int meet_at_a_crossing(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
+    """Lines that cross share one point, which no stretch of an edge shows."""
+    cdef Nearby edges
+    cdef Crossing x
+    cdef int edge
+    x.p, x.q = p, q
+    start_nearby(&edges, b, edge_box(p, q))
+    narrow_to_edge(&edges, p, q, 0)
+    while (edge := next_nearby(&edges)) != NO_ITEM:
+        x.r, x.s = edge_start(b, edge), edge_end(b, edge)
+        if (edges_meeting(p, q, x.r, x.s) == CROSSING
+                and is_crossing_interior(a, &x) and is_crossing_interior(b, &x)):
             return True
     return False
 
 
 cdef int meet_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
-    """Whether the interiors meet on or beside the edge pq of `a`."""
+    """Whether the interiors meet on or beside the edge pq of `a`.
+
+    A crossing need not settle it, since an edge can pass through the waist of a bow tie.
+    """
     cdef Nearby edges
-    cdef bint touches = False, both_lines = not is_filled(a) and not is_filled(b)
-    cdef int edge, meeting
-    cdef Vec r, s
+    cdef int crossings = 0, touches = 0, edge, meeting
+    cdef bint crossing_settles = a.winding or b.winding or a.count == b.count == 2
     start_nearby(&edges, b, edge_box(p, q))
     narrow_to_edge(&edges, p, q, 0)
     while (edge := next_nearby(&edges)) != NO_ITEM:
-        r, s = edge_start(b, edge), edge_end(b, edge)
-        meeting = edges_meeting(p, q, r, s)
-        if meeting == CROSSING and not (both_lines and (
-                crossing_is_line_end(a, p, q, r, s) or crossing_is_line_end(b, p, q, r, s))):
+        meeting = edges_meeting(p, q, edge_start(b, edge), edge_end(b, edge))
+        if meeting == CROSSING and crossing_settles:
             return True
-        touches |= meeting != APART
-    if not touches:
-        return is_filled(b) and locate(b, p) != 0
-    if is_interior(a, p) and is_interior(b, p):
+        crossings += meeting == CROSSING
+        touches += meeting == TOUCHING
+    if touches == 0 and is_filled(b) and (crossings & 1 or locate(b, p)):
         return True
-    return facts_along(p, q, a, b) & INTERIORS_MEET
+    if touches + crossings == 0:
+        return False
+    return ((is_interior(a, p) and is_interior(b, p)) or facts_along(p, q, a, b) & INTERIORS_MEET
+            or (crossings and meet_at_a_crossing(a, b, p, q)))
 
 
 cdef int meet_along_outline(const Geom* a, const Geom* b) except -1 nogil:

@@ -13,9 +13,7 @@ from collide._kernels.obstacle cimport (
 from collide._kernels.overlap cimport hits, rule_of
 
 
-cdef double convex_contact(const Geom* a, const Geom* b, Contact* contact,
-                           bint* clean) except -1 nogil:
-    """Returns the tolerance that it worked to."""
+cdef int convex_contact(const Geom* a, const Geom* b, Contact* contact) except -1 nogil:
     cdef Room room
     open_room(&room)
     cdef Obstacle obstacle = obstacle_for(a, b, sides_in(&room, a, b))
@@ -24,24 +22,20 @@ cdef double convex_contact(const Geom* a, const Geom* b, Contact* contact,
     contact.normal, contact.depth = apart.normal, greater(0.0 - apart.gap, 0)
     set_points(contact, vertices(a), a.count, vertices(b), b.count, vec(0, 0),
                a.radius - b.radius, obstacle.tolerance)
-    clean[0] = (apart.normal.x * apart.normal.y == 0 and is_clean(a.box, b.box, apart.normal)
-                and long_tail(a.radius) + long_tail(b.radius) == 0)
-    return obstacle.tolerance
+    cdef bint clean = (apart.normal.x * apart.normal.y == 0 and is_clean(a.box, b.box, apart.normal)
+                       and long_tail(a.radius) + long_tail(b.radius) == 0)
+    if contact.depth <= obstacle.tolerance and not hits(a, b, rule_of(False, 0)):
+        contact.depth = 0
+    elif not clean or contact.depth == 0:
+        contact.depth += padding_for(obstacle.tolerance)
+    return 0
 
 
 cdef int contact_of_meeting(const Geom* a, const Geom* b, Contact* contact) except -1 nogil:
     """The shapes must meet. The depth is rounded up, so that applying it frees them."""
-    cdef double tolerance
-    cdef bint clean
     if is_box(a) and is_box(b) and boxes_contact(frame_of(a), a.corners, a.box, frame_of(b),
                                                  b.corners, b.box, contact):
         return 0
     if is_convex(a) and is_convex(b):
-        tolerance = convex_contact(a, b, contact, &clean)
-    else:
-        tolerance = escape(a, b, contact, &clean)
-    if contact.depth <= tolerance and not hits(a, b, rule_of(False, 0)):
-        contact.depth = 0
-    elif not clean:
-        contact.depth += padding_for(tolerance)
-    return 0
+        return convex_contact(a, b, contact)
+    return escape(a, b, contact)

@@ -6,14 +6,14 @@ nearest exit from those; if some other obstacle covers that exit, it learns that
 So the cost follows the geometry around the overlap, not the size of the shapes.
 """
 
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, nextafter
 from libc.stdlib cimport free
 
 from collide._geom.memory cimport Buffer, allocate, append, new_buffer
 from collide._geom.signals cimport poll_signals
 from collide._geom.vec cimport (
     Box, Vec, box, box_holds, boxes_meet, centre_of, greater, grown, length, lesser, magnitude,
-    negated, point_box, shifted, times, vec,
+    negated, plus, point_box, same, shifted, times, vec,
 )
 from collide._index.search cimport Probe, still_probe
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
@@ -23,7 +23,10 @@ from collide._kernels.manifold cimport Contact, is_clean, long_tail, tolerance_f
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Separation, Side, close_room, obstacle_for, open_room, separation, sides_in,
 )
-from collide._kernels.touches cimport Touch, Touches, is_in_seam, resting_normal, set_outer_points
+from collide._kernels.overlap cimport hits, rule_of
+from collide._kernels.touches cimport (
+    Touch, Touches, is_in_seam, parting_step, resting_normal, set_outer_points,
+)
 
 
 cdef struct Known:
@@ -113,7 +116,7 @@ cdef int examine(Escape* search, Vec move, Touch* deepest) except -1 nogil:
             obstacle = obstacle_for(a.geom, b.geom, sides_in(&search.room, a.geom, b.geom))
             apart = separation(&obstacle, move)
             tolerance = greater(search.exits.tolerance, obstacle.tolerance)
-            touch.a, touch.b, touch.normal = a.geom, b.geom, apart.normal
+            touch.a, touch.b, touch.normal, touch.gap = a.geom, b.geom, apart.normal, apart.gap
             if apart.gap < lesser(least, -tolerance):
                 least, deepest[0] = apart.gap, touch
             elif fabs(apart.gap) <= tolerance:
@@ -182,18 +185,44 @@ cdef int find_exit(Escape* search, Exit* way) except -1 nogil:
 
 
 cdef bint all_clean(const Touches* touches, Vec normal) noexcept nogil:
+    """Whether the move was worked out, and can be applied, without rounding."""
     cdef const Touch* touch
     cdef Py_ssize_t i
     for i in range(touches.count):
         touch = touches.items + i
-        if not is_clean(touch.a.box, touch.b.box, normal) or (
-                long_tail(touch.a.radius) + long_tail(touch.b.radius) > 0):
+        if not (is_clean(touch.a.box, touch.b.box, normal)
+                or is_clean(touch.a.box, touch.b.box, touch.normal)):
+            return False
+        # Two lines that touch exactly can share a point of their interiors.
+        if long_tail(touch.a.radius) + long_tail(touch.b.radius) > 0 or touch.gap != 0 or (
+                is_thin(touch.a) and is_thin(touch.b)):
             return False
     return long_tail(touches.move.x) + long_tail(touches.move.y) == 0
 
 
-cdef double escape(const Geom* a, const Geom* b, Contact* contact, bint* clean) except -1 nogil:
-    """Returns the tolerance that it worked to. `clean` says that nothing was rounded."""
+cdef void set_move(Contact* contact, Vec move) noexcept nogil:
+    """A gap that fits exactly needs `normal * depth` to round to the move, so try a few depths."""
+    cdef int _attempt
+    contact.depth = length(move)
+    for _attempt in range(32 if contact.depth > 0 else 0):
+        contact.normal = vec(move.x / contact.depth, move.y / contact.depth)
+        if same(times(contact.normal, contact.depth), move):
+            return
+        contact.depth = nextafter(contact.depth, INFINITY)
+
+
+cdef int round_up(const Touches* touches, Contact* contact) except -1 nogil:
+    cdef Vec step
+    if contact.depth > 0 and all_clean(touches, contact.normal):
+        set_move(contact, touches.move)
+    elif parting_step(touches, contact.normal, &step):
+        contact.depth += length(step)
+    else:
+        set_move(contact, plus(touches.move, step))
+    return 0
+
+
+cdef int escape(const Geom* a, const Geom* b, Contact* contact) except -1 nogil:
     cdef Escape search
     cdef Touches touches
     cdef Exit way
@@ -211,8 +240,11 @@ cdef double escape(const Geom* a, const Geom* b, Contact* contact, bint* clean) 
         contact.first = contact.second = centre_of(
             a.box if magnitude(a.box) < magnitude(b.box) else b.box)
         set_outer_points(&touches, contact)
-        clean[0] = all_clean(&touches, contact.normal)
-        return touches.tolerance
+        if way.distance <= touches.tolerance and not hits(a, b, rule_of(False, 0)):
+            contact.depth = 0
+        else:
+            round_up(&touches, contact)
+        return 0
     finally:
         for i in range(search.known.count):
             free((<Known*>search.known.items)[i].obstacle.sides)

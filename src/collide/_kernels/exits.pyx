@@ -10,7 +10,7 @@ from libc.math cimport fabs, sqrt
 from collide._geom.memory cimport append
 from collide._geom.vec cimport (
     Vec, advanced, clamp, cross, dot, greater, left_of, length, lesser, minus, negated, plus, times,
-    unit,
+    unit, vec,
 )
 from collide._kernels.nearest cimport inverse_square, share_along
 from collide._kernels.obstacle cimport Obstacle, Side
@@ -86,6 +86,8 @@ cdef inline int cross_sides(Exits* exits, const Side* a, const Side* b) except -
             or fabs(before - after) <= exits.tolerance):
         return 0
     cdef Vec move = advanced(a.start, a.along, clamp(before / (before - after), 0, 1))
+    # Upright sides cross at a point that needs no rounding.
+    move = vec(b.start.x if b.along.x == 0 else move.x, b.start.y if b.along.y == 0 else move.y)
     cdef double reached = cross(b.normal, minus(move, b.start))
     if -exits.tolerance <= reached <= cross(b.normal, b.along) + exits.tolerance:
         push_point(exits, move)

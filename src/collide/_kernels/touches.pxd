@@ -9,6 +9,7 @@ cdef struct Touch:
     const Geom* a
     const Geom* b
     Vec normal
+    double gap  # zero but for rounding
 
 
 cdef struct Touches:
@@ -20,5 +21,6 @@ cdef struct Touches:
 
 
 cdef int is_in_seam(const Touches* touches) except -1 nogil
+cdef int parting_step(const Touches* touches, Vec normal, Vec* step) except -1 nogil
 cdef int resting_normal(const Touches* touches, Vec* normal) except -1 nogil
 cdef void set_outer_points(const Touches* touches, Contact* contact) noexcept nogil

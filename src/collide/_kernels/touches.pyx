@@ -1,21 +1,22 @@
 """Reads the pairs of convex pieces that touch at one place: is it a seam, and which way is out?"""
 
 from libc.math cimport INFINITY, fabs
+from libc.stdlib cimport free
 
+from collide._geom.memory cimport allocate
 from collide._geom.vec cimport (
-    Vec, advanced, cross, dot, left_of, minus, negated, plus, right_of, same, times, unit,
+    TINY, Vec, advanced, cross, dot, greater, largest, lesser, minus, negated, plus, same, times,
+    unit, vec,
 )
-from collide._kernels.geom cimport Geom, is_thin, vertices
-from collide._kernels.manifold cimport Contact, furthest, set_points
+from collide._kernels.geom cimport is_thin, vertices
+from collide._kernels.manifold cimport Contact, furthest, padding_for, set_points
+from collide._kernels.nearest cimport inverse_square, squared_to_edge
 from collide._kernels.obstacle cimport Obstacle, obstacle_for, separation, sides_in
 
 
 cdef enum:
     MAX_NORMALS = 24  # directions to try; more than meet at one point of any ordinary level
-
-
-cdef inline bint involves(const Touch* touch, const Geom* piece, bint of_b) noexcept nogil:
-    return piece == NULL or piece == (touch.b if of_b else touch.a)
+    NUDGE = 4096  # a trial move, in tolerances: far above rounding, and far below any feature
 
 
 cdef int add_normal(Vec* normals, int count, Vec normal) noexcept nogil:
@@ -28,17 +29,14 @@ cdef int add_normal(Vec* normals, int count, Vec normal) noexcept nogil:
     return min(count + 1, <int>MAX_NORMALS)
 
 
-cdef int list_normals(const Touches* touches, const Geom* piece, bint of_b,
-                      Vec* normals) except -1 nogil:
-    """The normals of the sides that touch, for one piece or, if it is NULL, for all."""
+cdef int list_normals(const Touches* touches, Vec* normals) except -1 nogil:
+    """The normals of the sides that touch."""
     cdef Obstacle obstacle
     cdef const Touch* touch
     cdef int count = 0, k
     cdef Py_ssize_t i
     for i in range(touches.count):
         touch = touches.items + i
-        if not involves(touch, piece, of_b):
-            continue
         count = add_normal(normals, count, touch.normal)
         obstacle = obstacle_for(touch.a, touch.b, sides_in(touches.room, touch.a, touch.b))
         for k in range(obstacle.count):
@@ -48,62 +46,116 @@ cdef int list_normals(const Touches* touches, const Geom* piece, bint of_b,
     return count
 
 
-cdef int can_leave(const Touches* touches, const Geom* piece, bint of_b, Vec direction,
-                   double least_gap) except -1 nogil:
-    cdef Vec nudged = advanced(touches.move, direction, 4096 * touches.tolerance)
+cdef double opening(const Touches* touches, Vec direction, double to_beat) except? -1 nogil:
+    """The least gap, in tolerances, that a nudge that way adds to any pair. Under 1 is none."""
+    cdef double tolerance = greater(touches.tolerance, TINY), least = NUDGE
+    cdef Vec nudged = advanced(touches.move, direction, NUDGE * tolerance)
     cdef const Touch* touch
     cdef Obstacle obstacle
     cdef Py_ssize_t i
     for i in range(touches.count):
         touch = touches.items + i
-        if involves(touch, piece, of_b):
-            obstacle = obstacle_for(touch.a, touch.b, sides_in(touches.room, touch.a, touch.b))
-            if separation(&obstacle, nudged).gap < least_gap:
-                return False
-    return True
+        obstacle = obstacle_for(touch.a, touch.b, sides_in(touches.room, touch.a, touch.b))
+        least = lesser(least, (separation(&obstacle, nudged).gap - touch.gap) / tolerance)
+        if least <= to_beat:
+            break
+    return least
 
 
-cdef int is_wedged(const Touches* touches, const Geom* piece, bint of_b) except -1 nogil:
-    """Whether a point or a segment is held on both sides by what it touches."""
-    cdef Vec along = minus(vertices(piece)[piece.count - 1], vertices(piece)[0])
+cdef double best_opening(const Touches* touches, Vec* direction) except? -1 nogil:
+    """Turns `direction` to the best way out, unless it is a good one already."""
     cdef Vec normals[MAX_NORMALS]
-    cdef int count, i, j
-    if along.x != 0 or along.y != 0:
-        return not (can_leave(touches, piece, of_b, unit(left_of(along)), -touches.tolerance) or
-                    can_leave(touches, piece, of_b, unit(right_of(along)), -touches.tolerance))
-    # A point in a notch leaves between the normals of its two walls.
-    count = list_normals(touches, piece, of_b, normals)
-    for i in range(count):
+    cdef Vec between
+    cdef double best = opening(touches, direction[0], -INFINITY), opened
+    cdef int i, j
+    if 4 * best >= NUDGE:
+        return best
+    # The way out of a notch is between the normals of its two walls.
+    for i in range(list_normals(touches, normals)):
         for j in range(i + 1):
-            if can_leave(touches, piece, of_b, unit(plus(normals[i], normals[j])),
-                         touches.tolerance):
-                return False
-    return True
+            between = plus(normals[i], normals[j])
+            if NUDGE * largest(between) >= 1 and (
+                    opened := opening(touches, unit(between), best)) > best:
+                best, direction[0] = opened, unit(between)
+    return best
 
 
-cdef inline bint touches_again(const Touches* touches, Py_ssize_t first, const Geom* piece,
-                               bint of_b) noexcept nogil:
+cdef int parting_step(const Touches* touches, Vec normal, Vec* step) except -1 nogil:
+    """A further move that outweighs rounding for every pair. Returns whether it is along `normal`.
+
+    In a corridor it can only lead away from an end wall, and it is zero if there is none.
+    """
+    cdef Vec direction = normal
+    cdef double opened = best_opening(touches, &direction), overlap = 0
     cdef Py_ssize_t i
-    for i in range(first + 1, touches.count):
-        if involves(touches.items + i, piece, of_b):
-            return True
-    return False
+    for i in range(touches.count):
+        overlap = greater(overlap, -touches.items[i].gap)
+    step[0] = times(direction, padding_for(touches.tolerance) + overlap)
+    if opened >= 1:
+        step[0] = times(step[0], NUDGE / opened)
+    elif opened <= -1 or dot(direction, normal) <= 0:
+        step[0] = vec(0, 0)
+        return True
+    return same(direction, normal)
+
+
+cdef inline void set_own_points(const Touches* touches, const Touch* touch,
+                                Contact* own) noexcept nogil:
+    set_points(own, vertices(touch.a), touch.a.count, vertices(touch.b), touch.b.count,
+               touches.move, touch.a.radius - touch.b.radius, touches.tolerance)
+
+
+cdef int is_locked_at(const Touches* touches, const Contact* stretches, Vec place,
+                      Touch* spare) except -1 nogil:
+    """Whether no small move parts all the pairs that touch at that one place."""
+    cdef Touches here = touches[0]
+    cdef Vec along, direction
+    cdef Py_ssize_t i
+    here.items, here.count = spare, 0
+    for i in range(touches.count):
+        along = minus(stretches[i].second, stretches[i].first)
+        if squared_to_edge(minus(place, stretches[i].first), along, inverse_square(along)) <= (
+                16 * touches.tolerance * touches.tolerance):
+            spare[here.count], direction = touches.items[i], touches.items[i].normal
+            here.count += 1
+    return here.count > 1 and best_opening(&here, &direction) < 1
+
+
+cdef inline bint has_thin_piece(const Touch* touch) noexcept nogil:
+    return is_thin(touch.a) or is_thin(touch.b)
+
+
+cdef int is_any_thin_piece_locked(const Touches* touches) except -1 nogil:
+    cdef Contact* stretches = <Contact*>allocate(touches.count, sizeof(Contact))
+    cdef Touch* spare = NULL
+    cdef Py_ssize_t i
+    try:
+        spare = <Touch*>allocate(touches.count, sizeof(Touch))
+        for i in range(touches.count):
+            stretches[i].normal = touches.items[i].normal
+            set_own_points(touches, touches.items + i, stretches + i)
+        for i in range(touches.count):
+            if has_thin_piece(touches.items + i) and (
+                    is_locked_at(touches, stretches, stretches[i].first, spare)
+                    or is_locked_at(touches, stretches, stretches[i].second, spare)):
+                return True
+        return False
+    finally:
+        free(stretches)
+        free(spare)
 
 
 cdef int is_in_seam(const Touches* touches) except -1 nogil:
-    """A piece with no width overlaps nothing in a seam, yet it is not free there."""
-    cdef const Geom* piece
-    cdef const Geom* passed[2]
+    """A piece with no width overlaps nothing in a seam, yet it is not free there.
+
+    It is held from all sides at one place. In a gap that fits exactly, it is held at several.
+    """
+    cdef Vec direction
     cdef Py_ssize_t i
-    cdef int of_b
-    passed[0] = passed[1] = NULL
-    for i in range(touches.count):
-        for of_b in range(2):
-            piece = touches.items[i].b if of_b else touches.items[i].a
-            if is_thin(piece) and piece != passed[of_b] and touches_again(touches, i, piece, of_b):
-                if is_wedged(touches, piece, of_b):
-                    return True
-                passed[of_b] = piece
+    for i in range(touches.count if touches.count > 1 else 0):
+        if has_thin_piece(touches.items + i):
+            direction = touches.items[i].normal
+            return best_opening(touches, &direction) < 1 and is_any_thin_piece_locked(touches)
     return False
 
 
@@ -119,7 +171,7 @@ cdef int resting_normal(const Touches* touches, Vec* normal) except -1 nogil:
     cdef Vec normals[MAX_NORMALS]
     cdef Py_ssize_t best = -1, votes, i
     cdef int k
-    for k in range(list_normals(touches, NULL, False, normals)):
+    for k in range(list_normals(touches, normals)):
         votes = 0
         for i in range(touches.count):
             # The far wall of a corridor agrees on the axis, if not on the direction.
@@ -147,8 +199,7 @@ cdef void set_outer_points(const Touches* touches, Contact* contact) noexcept no
                 touches, touch, contact.normal) else touch.normal
             if attempt == 0 and dot(own.normal, contact.normal) <= 1e-9:
                 continue
-            set_points(&own, vertices(touch.a), touch.a.count, vertices(touch.b), touch.b.count,
-                       touches.move, touch.a.radius - touch.b.radius, touches.tolerance)
+            set_own_points(touches, touch, &own)
             for end in range(2):
                 point = plus(own.second if end else own.first, back)
                 if cross(contact.normal, point) < low:

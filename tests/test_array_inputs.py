@@ -60,7 +60,7 @@ LAYOUTS = {
     "packed records": in_packed_records,
     "Fortran": np.asfortranarray,
     "negative strides": lambda values: np.flip(np.flip(values).copy()),
-    "gaps": lambda values: np.repeat(np.repeat(values, 2, axis=0), 3, axis=-1)[::2, ..., ::3],
+    "gaps": lambda values: np.repeat(np.repeat(values, 2, axis=0), 3, axis=-1)[::2][..., ::3],
     "masked": np.ma.array,
     **{
         dtype: lambda values, dtype=dtype: values.astype(dtype)

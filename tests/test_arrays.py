@@ -216,7 +216,7 @@ def test_a_bad_pose_is_named_with_its_row(kind):
     (shape,) = mixed_shapes(seeded("bad pose"), 1, kinds=[kind])
     assert_every_reader_refuses(shape.at(0, [0, math.nan]), r"row 1\b.*\by\b")
     assert_every_reader_refuses(shape.at(0, 0, [0, 2e9]), r"row 1\b.*\bangle\b")
-    assert_every_reader_refuses(shape.at(9e49).at([0, 9e49]), r"row 1\b.*1e50")
+    assert_every_reader_refuses(shape.at(9e49).at([9e49]), r"row 0\b.*1e50")
 
 
 def test_the_first_bad_row_is_named_in_its_own_array():

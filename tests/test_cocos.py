@@ -128,7 +128,11 @@ def test_forms_of_points_rects_and_polygons(point, rect):
             Rect(0, 0, 2, 2).contains(here),
         ]
         assert all(answer is hit for answer in answers), answers
-        assert Intersection2D.pointInPolygon([here, far], ring).tolist() == [hit, False]
+
+
+@pytest.mark.parametrize("point", [v2, Point, pygame.Vector2])
+def test_a_list_of_two_points_is_not_one_point(point):
+    assert Intersection2D.pointInPolygon([point(1, 1), point(1, 9)], SQUARE).tolist() == [1, 0]
 
 
 def test_arrays_broadcast():

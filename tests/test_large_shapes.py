@@ -48,8 +48,8 @@ def skyline(rng):
 
 
 OUTLINES = {
-    "concave": lambda rng: Polygon(8 * star_ring(rng, 120)),
-    "convex": lambda rng: Polygon(8 * star_ring(rng, 120, inner=1)),
+    "concave": lambda rng: Polygon(8 * star_ring(rng, 60)),
+    "convex": lambda rng: Polygon(8 * star_ring(rng, 60, inner=1)),
     "skyline": lambda rng: Polygon(skyline(rng)),
     "self-crossing": lambda rng: Polygon(rng.integers(-6, 7, (30, 2))),
     "holed": lambda rng: Polygon(

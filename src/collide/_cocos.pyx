@@ -11,6 +11,7 @@ from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport APART, ODD, TOUCHING, orient, point_gap, reach_of
 from collide._geom.vec cimport TINY, Vec, boxes_meet, greater, length, minus, same
 from collide._kernels.build cimport release
+from collide._kernels.contains cimport contains
 from collide._kernels.distance cimport distance
 from collide._kernels.geom cimport CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, Geom, clear
 from collide._kernels.outline cimport locate, outlines_gap, outlines_meeting
@@ -19,6 +20,7 @@ from collide._loops.lanes cimport Lanes
 from collide._loops.rows cimport row_geom
 from collide._shapes cimport Shape, shape_from
 from collide._strides cimport new_array
+from collide._values cimport coordinate, read_point
 
 cnp.import_array()
 
@@ -202,3 +204,22 @@ def obbCircle(obb, center, radius):
 def obbPolygon(obb, polygon):
     """Whether a turned box and a polygon meet."""
     return answer(closed_shapes_meet, OBB, obb, None, POLYGON, polygon, None)
+
+
+def rect_contains_point(rect, point):
+    return answer(contains, RECT, rect, None, POINT, point, None)
+
+
+def rect_contains_rect(a, b):
+    return answer(contains, RECT, a, None, RECT, b, None)
+
+
+def checked_number(value, str name):
+    return coordinate(value, name)
+
+
+def checked_pair(value, str name):
+    """(x, y) from any form of a point."""
+    cdef Vec p
+    read_point(value, name, &p)
+    return p.x, p.y

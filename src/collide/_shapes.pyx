@@ -321,6 +321,8 @@ cdef class Polygon(_Outline):
     """Polygon(vertices, holes=()): any winding, concave or not, filled even-odd."""
 
     def __cinit__(self, vertices, holes=()):
+        if type(holes) is not tuple and not hasattr(holes, "__iter__"):
+            raise TypeError(f"holes must be a sequence of rings, not {type(holes).__name__}")
         if vertices is not BLANK:
             set_rings(&self.geom, POLYGON, (vertices, *holes))
 

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
-from collide import _cocos, _core, _shapes
+from collide import _cocos, _shapes
 from collide._shapes import OBB
 from collide._vec2 import Vec2
 
@@ -69,10 +70,10 @@ class Rect(_shapes.Rect):
         return bool(_cocos.rectRect(self, other))
 
     def contains(self, point: Any) -> bool:
-        return _core.contains(self, (point.x, point.y) if hasattr(point, "y") else tuple(point))
+        return bool(_cocos.rect_contains_point(self, point))
 
     def containsRect(self, other: Any) -> bool:
-        return _core.contains(self, Rect(other.x, other.y, other.width, other.height))
+        return bool(_cocos.rect_contains_rect(self, other))
 
 
 @dataclass
@@ -90,9 +91,12 @@ class UITransform:
         self.getOrientedBox()  # so that a bad number is refused where it was given
 
     def _scaled_about_anchor(self) -> _shapes.Rect:
-        anchor_x, anchor_y = _pair(self.anchor)
-        box = _shapes.Rect(-anchor_x * self.width, -anchor_y * self.height, self.width, self.height)
-        scale = self.scale if isinstance(self.scale, int | float) else _pair(self.scale)
+        width = _cocos.checked_number(self.width, "width")
+        height = _cocos.checked_number(self.height, "height")
+        anchor_x, anchor_y = _cocos.checked_pair(self.anchor, "anchor")
+        box = _shapes.Rect(-anchor_x * width, -anchor_y * height, width, height)
+        is_even = isinstance(self.scale, Real)
+        scale = self.scale if is_even else _cocos.checked_pair(self.scale, "scale")
         return box.at(scale=scale)  # type: ignore[return-value]
 
     def getOrientedBox(self) -> OBB:
@@ -102,18 +106,14 @@ class UITransform:
             box.x + box.width / 2, box.y + box.height / 2, abs(box.width), abs(box.height), 0
         )
         # Taking whole turns off first keeps a multiple of 90 degrees an exact quarter turn.
-        degrees = math.fmod(self.angle, 360) if math.isfinite(self.angle) else self.angle
-        return centred.at(*_pair(self.position), math.radians(degrees))  # type: ignore[return-value]
+        degrees = math.fmod(_cocos.checked_number(self.angle, "angle"), 360)
+        x, y = _cocos.checked_pair(self.position, "position")
+        return centred.at(x, y, math.radians(degrees))  # type: ignore[return-value]
 
     def getBoundingBox(self) -> Rect:
         """The upright rect around the node."""
         min_x, min_y, max_x, max_y = self.getOrientedBox().bounds
         return Rect(min_x, min_y, _span(min_x, max_x), _span(min_y, max_y))
-
-
-def _pair(value: Any) -> tuple[float, float]:
-    x, y = (value.x, value.y) if hasattr(value, "y") else value
-    return x, y
 
 
 def _span(low: float, high: float) -> float:

@@ -238,6 +238,17 @@ def test_an_inner_corner_is_left_by_both_walls(corner, shape):
     assert (*found.normal, found.depth) == pytest.approx((0.6, 0.8, 0.5))
 
 
+def test_a_segment_leaning_in_a_corner_is_not_in_a_seam():
+    corner = Compound([Rect(-9, -9, 18, 9), Rect(-9, 0, 9, 9)])
+    assert move_of(contact(corner, Segment(-0.3, 0.6, 0.7, -0.4))) == pytest.approx((0.3, 0.4))
+
+
+def test_lines_that_cross_at_a_vertex_overlap():
+    across, up = Polyline([(-3, 0), (0, 0), (3, 0)]), Polyline([(0, -1), (0, 0), (0, 3)])
+    for b in (up, Segment(0, -1, 0, 3)):
+        assert move_of(contact(across, b)) == pytest.approx((0, 1))
+
+
 def test_a_hole_is_a_way_out_only_if_the_shape_fits():
     frame = Polygon(Rect(-10, -10, 20, 20).vertices, [Rect(0, 0, 2, 2).vertices])
     assert move_of(contact(frame, Rect(-1, 0, 2, 2))) == pytest.approx((1, 0))

@@ -223,6 +223,22 @@ def test_degenerate_shapes():
     check_contains([(a, b) for a, b in pairs if isinstance(a, CONTAINERS)])
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        Segment(1, 0, 1, 2),
+        Capsule(1, 0, 1, 2, 0),
+        Rect(1, 0, 0, 2),
+        Polyline([(1, 0), (1, 2)]),
+        Polygon([(0.5, 0), (1.5, 2), (0.5, 2), (1.5, 0)]),
+    ],
+    ids=repr,
+)
+def test_passing_through_the_waist_of_a_bow_tie(other):
+    bow_tie = Polygon([(0, 0), (2, 2), (2, 0), (0, 2)])
+    assert check_intersects([(bow_tie, other)] * 20, touching=False) == [False] * 20
+
+
 @pytest.mark.parametrize("kind", KINDS, ids=kind_name)
 def test_boxes_so_thin_that_rounding_folds_them(kind):
     rng = seeded("folded", kind)

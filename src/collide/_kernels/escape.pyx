@@ -18,7 +18,7 @@ from collide._geom.vec cimport (
 from collide._index.search cimport Probe, still_probe
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.exits cimport Exit, Exits, add_own_exits, add_shared_exits, take_nearest
-from collide._kernels.geom cimport Geom, is_thin
+from collide._kernels.geom cimport Geom, is_thin, vertices
 from collide._kernels.manifold cimport Contact, is_clean, long_tail, tolerance_for
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Separation, Side, close_room, obstacle_for, open_room, separation, sides_in,
@@ -184,18 +184,25 @@ cdef int find_exit(Escape* search, Exit* way) except -1 nogil:
     return 0
 
 
+cdef bint has_short_vertices(const Geom* g) noexcept nogil:
+    cdef int i
+    for i in range(g.count):
+        if long_tail(vertices(g)[i].x) + long_tail(vertices(g)[i].y) > 0:
+            return False
+    return True
+
+
 cdef bint all_clean(const Touches* touches, Vec normal) noexcept nogil:
     """Whether the move was worked out, and can be applied, without rounding."""
     cdef const Touch* touch
     cdef Py_ssize_t i
     for i in range(touches.count):
         touch = touches.items + i
-        if not (is_clean(touch.a.box, touch.b.box, normal)
-                or is_clean(touch.a.box, touch.b.box, touch.normal)):
+        if long_tail(touch.a.radius) + long_tail(touch.b.radius) > 0 or not (
+                is_clean(touch.a.box, touch.b.box, normal)
+                or (has_short_vertices(touch.a) and has_short_vertices(touch.b))):
             return False
-        # Two lines that touch exactly can share a point of their interiors.
-        if long_tail(touch.a.radius) + long_tail(touch.b.radius) > 0 or touch.gap != 0 or (
-                is_thin(touch.a) and is_thin(touch.b)):
+        if is_thin(touch.a) and is_thin(touch.b):  # touching exactly, their interiors can meet
             return False
     return long_tail(touches.move.x) + long_tail(touches.move.y) == 0
 

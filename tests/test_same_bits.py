@@ -26,6 +26,7 @@ from generators import (
 
 import collide
 from collide import Circle, Compound, Placed, Polygon, Polyline, Rect, Shapes
+from collide._loops.chosen import INSTRUCTION_SETS
 
 BLOCK = 128  # rows that the loops take at once, choosing a path by what most of them do
 # Polygons of one vertex count make a `Polygons`; short and long ones take different paths.
@@ -165,16 +166,13 @@ def digest():
     rows = np.resize(poses(rng), (len(arrays[0]), 3))
     arrays += [base.at(*rows.T) for base in (Rect(0, 0, 2, 1), convex_polygon(rng, 6))]
     for a, b in product(arrays, repeat=2):
-        shuffled = b[np.arange(len(b)) ^ (np.arange(len(b)) < 3 * BLOCK)]
         for query in WITH_CONTAINS.values():
-            hashed.update(query(a, shuffled).tobytes())
+            hashed.update(query(a[1:], b[:-1]).tobytes())
     return hashed.hexdigest()
 
 
-@pytest.mark.parametrize("build", ["baseline", "avx2"])
+@pytest.mark.parametrize("build", INSTRUCTION_SETS)
 def test_instruction_sets_agree(build):
-    if build == "avx2" and collide.instruction_set != "avx2":
-        pytest.skip("the AVX2 loops are not in use here")
     environment = {**os.environ, "COLLIDE_CPU": build}
     output = subprocess.check_output([sys.executable, __file__], env=environment, text=True)
     assert output.split() == [build, digest()]

@@ -243,6 +243,13 @@ def test_a_segment_leaning_in_a_corner_is_not_in_a_seam():
     assert move_of(contact(corner, Segment(-0.3, 0.6, 0.7, -0.4))) == pytest.approx((0.3, 0.4))
 
 
+def test_the_cusp_under_a_ball_is_open_but_a_line_cannot_lie_through_it():
+    ball_on_floor = Compound([Rect(-9, -9, 18, 9), Circle(0, 1, 1)])
+    for sunk in (Point(0, -0.25), Segment(0, -0.25, 3, -0.25)):
+        assert move_of(contact(ball_on_floor, sunk)) == pytest.approx((0, 0.25))
+    assert move_of(contact(ball_on_floor, Segment(-1, 0, 3, 0))) == pytest.approx((1, 0))
+
+
 def test_lines_that_cross_at_a_vertex_overlap():
     across, up = Polyline([(-3, 0), (0, 0), (3, 0)]), Polyline([(0, -1), (0, 0), (0, 3)])
     for b in (up, Segment(0, -1, 0, 3)):
@@ -305,6 +312,15 @@ def test_deep_and_symmetric_overlaps(a, b, depth):
 def test_shapes_with_no_width_that_lie_on_each_other_have_no_depth(a, b):
     assert contact(a, b).depth < 1e-12
     check_frees(a, b)
+
+
+@pytest.mark.parametrize(
+    "floor", [Rect(-4, -1, 8, 1), Capsule(-4, -0.01, 4, -0.01, 0.01)], ids=repr
+)
+def test_a_capsule_lying_on_a_tilted_floor(floor):
+    """Rounding leaves the two long sides not quite parallel."""
+    for angle in np.linspace(0, 7, 200):
+        check_frees(floor.at(angle=angle), Capsule(1, 0.02, 2, 0.02, 0.05).at(angle=angle))
 
 
 def test_a_face_gives_two_points_and_a_corner_one():

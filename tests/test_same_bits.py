@@ -26,7 +26,6 @@ from generators import (
 
 import collide
 from collide import Circle, Compound, Placed, Polygon, Polyline, Rect, Shapes
-from collide._loops.chosen import INSTRUCTION_SETS
 
 BLOCK = 128  # rows that the loops take at once, choosing a path by what most of them do
 # Polygons of one vertex count make a `Polygons`; short and long ones take different paths.
@@ -171,7 +170,7 @@ def digest():
     return hashed.hexdigest()
 
 
-@pytest.mark.parametrize("build", INSTRUCTION_SETS)
+@pytest.mark.parametrize("build", collide._loops.chosen.INSTRUCTION_SETS)
 def test_instruction_sets_agree(build):
     environment = {**os.environ, "COLLIDE_CPU": build}
     output = subprocess.check_output([sys.executable, __file__], env=environment, text=True)

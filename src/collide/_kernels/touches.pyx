@@ -1,12 +1,12 @@
 """Reads the pairs of convex pieces that touch at one place: is it a seam, and which way is out?"""
 
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdlib cimport free
 
 from collide._geom.memory cimport allocate
 from collide._geom.vec cimport (
-    TINY, Vec, advanced, cross, dot, greater, largest, lesser, minus, negated, plus, same, times,
-    unit, vec,
+    TINY, Vec, advanced, cross, dot, greater, largest, left_of, lesser, minus, negated, plus, same,
+    times, unit, vec,
 )
 from collide._kernels.geom cimport is_thin, vertices
 from collide._kernels.manifold cimport Contact, furthest, padding_for, set_points
@@ -46,17 +46,21 @@ cdef int list_normals(const Touches* touches, Vec* normals) except -1 nogil:
     return count
 
 
+cdef inline double gap_after(const Touches* touches, const Touch* touch, Vec move) except? -1 nogil:
+    cdef Obstacle obstacle
+    obstacle = obstacle_for(touch.a, touch.b, sides_in(touches.room, touch.a, touch.b))
+    return separation(&obstacle, move).gap
+
+
 cdef double opening(const Touches* touches, Vec direction, double to_beat) except? -1 nogil:
     """The least gap, in tolerances, that a nudge that way adds to any pair. Under 1 is none."""
     cdef double tolerance = greater(touches.tolerance, TINY), least = NUDGE
     cdef Vec nudged = advanced(touches.move, direction, NUDGE * tolerance)
     cdef const Touch* touch
-    cdef Obstacle obstacle
     cdef Py_ssize_t i
     for i in range(touches.count):
         touch = touches.items + i
-        obstacle = obstacle_for(touch.a, touch.b, sides_in(touches.room, touch.a, touch.b))
-        least = lesser(least, (separation(&obstacle, nudged).gap - touch.gap) / tolerance)
+        least = lesser(least, (gap_after(touches, touch, nudged) - touch.gap) / tolerance)
         if least <= to_beat:
             break
     return least
@@ -105,6 +109,39 @@ cdef inline void set_own_points(const Touches* touches, const Touch* touch,
                touches.move, touch.a.radius - touch.b.radius, touches.tolerance)
 
 
+cdef int is_free_after(const Touches* touches, Vec slide, Touch* spare) except -1 nogil:
+    """Whether the slide runs into nothing, and the pairs that still touch can then be parted."""
+    cdef Touches rest = touches[0]
+    cdef Vec direction
+    cdef double gap
+    cdef Py_ssize_t i
+    rest.items, rest.count, rest.move = spare, 0, plus(touches.move, slide)
+    for i in range(touches.count):
+        gap = gap_after(touches, touches.items + i, rest.move)
+        if gap < -touches.tolerance:
+            return False
+        if gap <= touches.tolerance:
+            spare[rest.count], direction = touches.items[i], touches.items[i].normal
+            spare[rest.count].gap = gap
+            rest.count += 1
+    return rest.count < 2 or best_opening(&rest, &direction) >= 1
+
+
+cdef int is_in_cusp(const Touches* touches, Touch* spare) except -1 nogil:
+    """Where an arc is tangent to a wall, the way out widens too slowly for a nudge to see."""
+    cdef const Touch* touch
+    cdef Vec slide
+    cdef Py_ssize_t i
+    for i in range(touches.count):
+        touch = touches.items + i
+        slide = times(left_of(touch.normal),
+                      sqrt(NUDGE * touches.tolerance * (touch.a.radius + touch.b.radius)))
+        if largest(slide) > 0 and (is_free_after(touches, slide, spare)
+                                   or is_free_after(touches, negated(slide), spare)):
+            return True
+    return False
+
+
 cdef int is_locked_at(const Touches* touches, const Contact* stretches, Vec place,
                       Touch* spare) except -1 nogil:
     """Whether no small move parts all the pairs that touch at that one place."""
@@ -118,7 +155,8 @@ cdef int is_locked_at(const Touches* touches, const Contact* stretches, Vec plac
                 16 * touches.tolerance * touches.tolerance):
             spare[here.count], direction = touches.items[i], touches.items[i].normal
             here.count += 1
-    return here.count > 1 and best_opening(&here, &direction) < 1
+    return (here.count > 1 and best_opening(&here, &direction) < 1
+            and not is_in_cusp(&here, spare + here.count))
 
 
 cdef inline bint has_thin_piece(const Touch* touch) noexcept nogil:
@@ -130,7 +168,7 @@ cdef int is_any_thin_piece_locked(const Touches* touches) except -1 nogil:
     cdef Touch* spare = NULL
     cdef Py_ssize_t i
     try:
-        spare = <Touch*>allocate(touches.count, sizeof(Touch))
+        spare = <Touch*>allocate(2 * touches.count, sizeof(Touch))
         for i in range(touches.count):
             stretches[i].normal = touches.items[i].normal
             set_own_points(touches, touches.items + i, stretches + i)

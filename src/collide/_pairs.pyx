@@ -42,6 +42,7 @@ cdef int search_scenes(Narrow* narrow, Py_ssize_t start, Py_ssize_t stop) except
             if seekers:
                 fill_columns(&broad.grid, 0, seekers)
             scan_broad(&broad, narrow, 0, confirm_method(&broad, narrow))
+        narrow.sink.flush(&narrow.sink)
     finally:
         close_broad(&broad)
     return 0
@@ -66,10 +67,9 @@ cdef class PairSearch(Task):
             fill_columns(&self.broad.grid, start, stop)
             return 0
         narrow.out = self.chunks + start // self.grain
-        if self.phase == SCAN:
-            scan_broad(&self.broad, narrow, start, stop)
-        else:
-            search_scenes(narrow, start, stop)
+        if self.phase == SCENES:
+            return search_scenes(narrow, start, stop)
+        scan_broad(&self.broad, narrow, start, stop)
         return narrow.sink.flush(&narrow.sink)
 
     cdef int work(self) except -1 nogil:

@@ -9,8 +9,8 @@ from collide._geom.memory cimport Buffer, new_buffer
 from collide._geom.rotation cimport Pose, pose_at
 from collide._geom.vec cimport Vec, empty_box, is_empty
 from collide._kernels.build cimport (
-    copy_geom, finish_compound, finish_outline, is_valid, place, release, reserve_outline,
-    reserve_parts,
+    copy_geom, find_core, finish_compound, finish_outline, is_valid, place, release,
+    reserve_outline, reserve_parts,
 )
 from collide._kernels.build cimport scale as scale_geom
 from collide._kernels.geom cimport (
@@ -325,6 +325,7 @@ cdef class Polygon(_Outline):
             raise TypeError(f"holes must be a sequence of rings, not {type(holes).__name__}")
         if vertices is not BLANK:
             set_rings(&self.geom, POLYGON, (vertices, *holes))
+            find_core(&self.geom)
 
     @property
     def holes(self):

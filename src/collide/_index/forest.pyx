@@ -127,6 +127,7 @@ cdef int scan_forest(const Forest* forest, Py_ssize_t start, Py_ssize_t stop,
     cdef Py_ssize_t count = forest.sets[0].count, at
     cdef Needle needle
     cdef Box b
+    sink.names[0] = sink.names[1] = NULL
     for at in range(start, min(stop, count)):
         b = forest.sets[0].boxes[at]
         seek(forest.plain, NULL, b, no_slab(), at, at + 1 if forest.sides == 1 else 0, sink)

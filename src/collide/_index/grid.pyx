@@ -177,7 +177,7 @@ cdef int scan_other_level(const Layer* layer, int side, int start, int stop, con
             scan(&columns, level.first, level.stop, seeker, sink)
             continue
         prefetch(layer.boxes + layer.columns.item[min(at + 16, stop - 1)])
-        b = layer.boxes[seeker.item]
+        b = layer.boxes[layer.columns.item[at]]
         left, low = coordinate(&level, b.min_x) - 1, coordinate(&level, b.min_y) - 1
         span = min(coordinate(&level, b.max_x) - left + 1, 3)
         for row in range(min(coordinate(&level, b.max_y) - low + 1, 3)):
@@ -191,6 +191,8 @@ cdef int scan_grid(const Grid* grid, Py_ssize_t start, Py_ssize_t stop, Sink* si
     cdef const Layer* layer
     cdef const Layer* other
     cdef int side, own, coarser, first, last
+    sink.names[0] = grid.layers[0].columns.item
+    sink.names[1] = grid.layers[grid.sides - 1].columns.item
     for side in range(grid.sides):
         layer = &grid.layers[side]
         other = &grid.layers[grid.sides - 1 - side]

@@ -1,5 +1,7 @@
 # Where a broad phase puts the pairs whose boxes meet, and the scan that finds them.
 
+from libc.string cimport memcpy
+
 from collide._geom.platform cimport floats_at_least, floats_at_most
 from collide._geom.vec cimport Box
 
@@ -12,6 +14,7 @@ cdef enum:
 cdef struct Sink:
     int count
     int items[2][SINK_SIZE + 2 * SCAN_WIDTH]  # a pair's item on each side
+    const int* names[2]  # unless NULL, `items` holds places in these lists of items
     int (*flush)(Sink*) except -1 nogil  # takes the pairs, and sets `count` to zero
 
 
@@ -55,7 +58,7 @@ cdef struct Seeker:
     float min_y
     float max_x
     float max_y
-    int item
+    int place
     int side
 
 
@@ -63,7 +66,7 @@ cdef inline Seeker seeker_at(const Columns* columns, int at, int side) noexcept 
     cdef Seeker seeker
     seeker.min_x, seeker.min_y = columns.min_x[at], columns.min_y[at]
     seeker.max_x, seeker.max_y = columns.max_x[at], columns.max_y[at]
-    seeker.item, seeker.side = columns.item[at], side
+    seeker.place, seeker.side = at, side
     return seeker
 
 
@@ -74,25 +77,40 @@ cdef inline int lanes_meeting(const Columns* columns, int at, Seeker seeker) noe
             & floats_at_least(columns.max_y + at, seeker.min_y))
 
 
+cdef extern from * nogil:
+    """
+    static const int SET_LANES[16][4] = {
+        {0}, {0}, {1}, {0, 1}, {2}, {0, 2}, {1, 2}, {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    """
+    const int SET_LANES[16][4]
+
+
+cdef inline int list_lanes(int* out, int start, int lanes) noexcept nogil:
+    """Writes the places of the lanes in a mask, padded to four, and returns how many they are."""
+    cdef int places[4]
+    cdef int k
+    for k in range(4):
+        places[k] = start + SET_LANES[lanes][k]
+    memcpy(out, places, sizeof(places))
+    return (0x4332322132212110ULL >> 4 * lanes) & 15  # a table of each mask's number of bits
+
+
 cdef inline int scan(const Columns* columns, int start, int stop, Seeker seeker,
                      Sink* sink) except -1 nogil:
     """Most ranges fit one step, and a step has no branch that depends on the boxes."""
-    cdef int* own
-    cdef int* found
-    cdef int lanes, count, lane
+    cdef int lanes, count, half, lane
     while True:
         lanes = lanes_meeting(columns, start, seeker) | lanes_meeting(
             columns, start + 4, seeker) << 4
         lanes &= (1 << min(stop - start, <int>SCAN_WIDTH)) - 1
-        own = &sink.items[seeker.side][sink.count]
-        found = &sink.items[1 - seeker.side][sink.count]
-        count = 0
+        count = sink.count
         for lane in range(SCAN_WIDTH):
-            own[lane] = seeker.item
-        for lane in range(SCAN_WIDTH):
-            found[count] = columns.item[start + lane]
-            count += (lanes >> lane) & 1
-        sink.count += count
+            sink.items[seeker.side][count + lane] = seeker.place
+        for half in range(2):
+            count += list_lanes(&sink.items[1 - seeker.side][count], start + 4 * half,
+                                lanes >> 4 * half & 15)
+        sink.count = count
         if sink.count >= SINK_SIZE:
             sink.flush(sink)
         start += SCAN_WIDTH

@@ -6,6 +6,7 @@ from collide._kernels.geom cimport CAPSULE, Fields, Geom, axis_of, shape_primiti
 cdef void release(Geom* g) noexcept nogil
 cdef int reserve_outline(Geom* g, int kind, int count, bint has_holes) except -1 nogil
 cdef void finish_outline(Geom* g) noexcept nogil
+cdef void find_core(Geom* g) noexcept nogil
 cdef int set_convex(Geom* g, const Vec* corners, int count) except -1 nogil
 cdef int reserve_parts(Geom* g, int count) except -1 nogil
 cdef void finish_compound(Geom* g) noexcept nogil

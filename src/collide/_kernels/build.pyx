@@ -4,7 +4,7 @@ A Geom owns all the memory that it points to. Each function here takes a target 
 a shape (see `clear`) and reuses its memory, so placing a shape again allocates nothing.
 """
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
@@ -12,10 +12,11 @@ from collide._geom.memory cimport allocate
 from collide._geom.predicates cimport orient
 from collide._geom.rotation cimport Pose, posed
 from collide._geom.vec cimport (
-    MAX_MAGNITUDE, Vec, box_around, empty_box, magnitude, merged, sign, vec,
+    EPSILON, MAX_MAGNITUDE, Vec, advanced, box_around, cross, empty_box, length, lesser, magnitude,
+    merged, minus, sign, vec,
 )
 from collide._kernels.geom cimport (
-    CAPSULE, CIRCLE, COMPOUND, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, clear,
+    CAPSULE, CIRCLE, COMPOUND, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, clear, edge_end,
     fields_are_valid, fields_of, posed_fields, rect_as_obb, vertices,
 )
 
@@ -76,9 +77,28 @@ cdef int convex_winding(const Vec* ring, int count) noexcept nogil:
 
 cdef void finish_outline(Geom* g) noexcept nogil:
     g.box = box_around(g.ring, g.count)
-    g.winding = 0
+    g.winding, g.fields = 0, fields_of(0, 0, 0, 0, 0)
     if g.kind == POLYGON and g.following == NULL:
         g.winding = convex_winding(g.ring, g.count)
+
+
+cdef void find_core(Geom* g) noexcept nogil:
+    """Gives a convex polygon the `fields` of a circle within it, which shows most hits at once.
+
+    It is worth its cost for a shape that is used many times. Without it the radius is zero.
+    """
+    cdef Vec centre = vec(0, 0), along
+    cdef double radius = INFINITY
+    cdef int i
+    if g.kind != POLYGON or g.winding == 0:
+        return
+    for i in range(g.count):
+        centre = advanced(centre, g.ring[i], 1.0 / g.count)
+    for i in range(g.count):
+        along = minus(edge_end(g, i), g.ring[i])
+        radius = lesser(radius, g.winding * cross(along, minus(centre, g.ring[i]))
+                        / (length(along) + 1e-140))
+    g.fields = fields_of(centre.x, centre.y, radius - 64 * EPSILON * magnitude(g.box), 0, 0)
 
 
 cdef int set_convex(Geom* g, const Vec* corners, int count) except -1 nogil:
@@ -139,7 +159,7 @@ cdef int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
             copy_geom(copy.parts + i, g.parts + i)
     else:
         memcpy(copy.ring, g.ring, g.count * sizeof(Vec))
-    copy.box, copy.winding = g.box, g.winding
+    copy.box, copy.winding, copy.fields = g.box, g.winding, g.fields
     return 0
 
 
@@ -160,6 +180,9 @@ cdef int place(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
         for i in range(g.count):
             placed.ring[i] = posed(g.ring[i], pose[0])
         finish_outline(placed)
+        if g.fields.third > 0:
+            placed.fields = posed_fields(CIRCLE, g.fields, pose[0])
+            placed.fields.third -= 64 * EPSILON * (magnitude(g.box) + magnitude(placed.box))
     return 0
 
 

@@ -14,7 +14,9 @@ from collide._kernels.geom cimport (
 )
 from collide._kernels.hull cimport sort_points
 from collide._kernels.items cimport FEW_EDGES, Nearby, narrow_to_edge, next_nearby, start_nearby
-from collide._kernels.outline cimport edges_gap, locate, outlines_meeting, vertex_inside
+from collide._kernels.outline cimport (
+    edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
+)
 from collide._kernels.overlap cimport meets
 from collide._kernels.overlay cimport B_LEAVES_A, facts_along
 
@@ -100,16 +102,12 @@ cdef int leaves_along_edges(const Geom* g, Box near, const Geom* a, const Geom* 
 
 
 cdef int fill_contains_outline(const Geom* a, const Geom* b) except -1 nogil:
-    cdef Nearby edges
     cdef int i
-    if not locate(a, vertices(b)[0]):
-        return False
-    start_nearby(&edges, a, b.box)
-    if b.count == 1 or next_nearby(&edges) == NO_ITEM:
-        return True
-    for i in range(1, b.count):
+    for i in range(b.count):
         if not locate(a, vertices(b)[i]):
             return False
+    if b.count == 1:
+        return True
     if outlines_meeting(a, b, TOUCHING) == APART and vertex_inside(a, b) == NO_ITEM:
         return True
     return not (leaves_along_edges(b, b.box, a, b)
@@ -138,4 +136,6 @@ cdef int contains(const Geom* a, const Geom* b) except -1 nogil:
         return capsule_contains(a, b)
     if a.winding and a.count <= FEW_EDGES:
         return convex_contains(a, b)
+    if surely_clear(a, b):
+        return locate(a, vertices(b)[0]) != 0
     return fill_contains_round(a, b) if b.radius > 0 else fill_contains_outline(a, b)

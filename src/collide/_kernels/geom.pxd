@@ -45,7 +45,7 @@ cdef struct Geom:
     double radius
     Vec* ring  # the vertices of a polygon or polyline, ring after ring
     Vec axis  # a box's (cosine, sine)
-    Fields fields
+    Fields fields  # for a polygon, see `find_core`
     Vec corners[4]  # the vertices of a primitive
     int* following  # each vertex's successor; NULL without holes
     Geom* parts

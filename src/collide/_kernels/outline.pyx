@@ -1,13 +1,16 @@
 """Exact facts about the outlines of shapes that are not compounds. Radii play no part here."""
 
+from libc.math cimport INFINITY, fabs
+
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport (
     APART, ON_EDGE, against_edge, edge_gap, edges_meeting, on_edge, orient, with_edge,
 )
 from collide._geom.vec cimport (
-    Vec, box_holds, edge_box, point_box, safely_grown, same, sign,
+    EPSILON, Vec, box_holds, cross, edge_box, greater, largest, lesser, magnitude, minus, point_box,
+    safely_grown, same, sign,
 )
-from collide._index.raster cimport Raster, cell_of, place_in_raster
+from collide._index.raster cimport Raster, cell_of, column_of, place_in_raster, row_of
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport (
     POLYGON, Geom, edge_end, edge_start, is_filled, vertices,
@@ -50,6 +53,39 @@ cdef int locate(const Geom* g, Vec p) except -1 nogil:
             return place_in_raster(raster, cell_of(raster, p), p)
         index_fill(g, 1)
     return locate_by_scan(g, p)
+
+
+cdef inline bint is_to_one_side(const Geom* shape, Vec p, Vec q) noexcept nogil:
+    cdef const Vec* points = vertices(shape)
+    cdef Vec along = minus(q, p)
+    cdef double low = INFINITY, high = -INFINITY
+    cdef int i
+    for i in range(shape.count):
+        low = lesser(low, cross(along, minus(points[i], p)))
+        high = greater(high, cross(along, minus(points[i], p)))
+    return greater(low, -high) > (fabs(along.x) + fabs(along.y)) * (
+        shape.radius + 16 * EPSILON * (magnitude(shape.box) + largest(p)))
+
+
+cdef bint surely_clear(const Geom* g, const Geom* shape) noexcept nogil:
+    """True only if no edge of a large polygon meets a small shape. It looks in the raster alone."""
+    cdef const Raster* raster = built_raster(g)
+    cdef const unsigned int* cells
+    cdef unsigned int at, edge
+    cdef int row
+    if raster == NULL or shape.count > 8:
+        return False
+    cdef int left = column_of(raster, shape.box.min_x), right = column_of(raster, shape.box.max_x)
+    cdef int low = row_of(raster, shape.box.min_y), high = row_of(raster, shape.box.max_y)
+    if high - low > 32:
+        return False
+    for row in range(low, high + 1):
+        cells = raster.cells + row * raster.columns
+        for at in range(cells[left] >> 1, cells[right + 1] >> 1):
+            edge = raster.entries[at] >> 2
+            if not is_to_one_side(shape, g.ring[edge], g.ring[raster.following[edge]]):
+                return False
+    return True
 
 
 cdef int vertex_inside(const Geom* g, const Geom* container) except -2 nogil:

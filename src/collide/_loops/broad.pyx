@@ -181,6 +181,7 @@ cdef int scan_all_pairs(const Broad* broad, int sides, int start, int stop,
     cdef int side = sides == 2 and broad.listed[1] > broad.listed[0], other = sides - 1 - side, at
     cdef Columns seekers = columns_at(broad.sets[side].memory, broad.sets[side].count)
     cdef Columns columns = columns_at(broad.sets[other].memory, broad.sets[other].count)
+    sink.names[side], sink.names[1 - side] = seekers.item, columns.item
     for at in range(start, stop):
         scan(&columns, at + 1 if sides == 1 else 0, broad.listed[other],
              seeker_at(&seekers, at, side), sink)

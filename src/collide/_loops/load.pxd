@@ -93,18 +93,20 @@ cdef inline void copy_chosen(Lanes* lanes, const int* rows, int count) noexcept 
     cdef Py_ssize_t step
     cdef const char* data
     cdef double* column
-    cdef int stream, i
+    cdef int stream, width, i
     if source.ndim > 1 or source.masked or source.form == RINGS:
         for i in range(count):
             unravel(source, rows[i], index)
             copy_run(lanes, index, i, 1)
         return
-    for i in range(count if source.packed else 0):
-        data = source.streams[0].data + rows[i] * source.streams[0].strides[0]
-        for stream in range(5):
-            if stream < source.stream_count:
-                lanes.field[stream][i] = read_double(data + 8 * stream)
-    for stream in range(0 if source.packed else source.stream_count):
+    if source.packed:
+        data, step, width = source.streams[0].data, source.streams[0].strides[0], source.stream_count
+        for i in range(count):
+            for stream in range(5):
+                if stream < width:
+                    lanes.field[stream][i] = read_double(data + rows[i] * step + 8 * stream)
+        return
+    for stream in range(source.stream_count):
         data, step = source.streams[stream].data, source.streams[stream].strides[0]
         column = column_for(lanes, stream)
         for i in range(count):

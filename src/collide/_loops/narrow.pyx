@@ -3,10 +3,10 @@
 from libc.stdlib cimport free
 
 from collide._geom.memory cimport CACHE_LINE, aligned, allocate, append
-from collide._geom.platform cimport add_atomically
+from collide._geom.platform cimport add_atomically, prefetch
 from collide._geom.signals cimport poll_signals
 from collide._index.sink cimport Sink
-from collide._loops.lanes cimport BLOCK, Lanes
+from collide._loops.lanes cimport BLOCK, Lanes, Source
 from collide._loops.rows cimport block_hits, close_lanes, load, open_lanes
 
 
@@ -16,11 +16,15 @@ cdef int refuse_more(long long limit) except -1 nogil:
 
 
 cdef void settle(Narrow* narrow) noexcept nogil:
-    cdef int side, first, i
-    for side in range(2 if narrow.scene else 0):
-        first = narrow.scene * narrow.pairing.counts[side]
-        for i in range(narrow.settled, narrow.sink.count):
-            narrow.sink.items[side][i] += first
+    """Turns the newest pairs into rows of the sources."""
+    cdef const int* names
+    cdef int* items
+    cdef int count = narrow.sink.count, side, first, i
+    for side in range(2):
+        first, names = narrow.scene * narrow.pairing.counts[side], narrow.sink.names[side]
+        items = narrow.sink.items[side]
+        for i in range(narrow.settled, count):
+            items[i] = first + (items[i] if names == NULL else names[items[i]])
     narrow.settled = narrow.sink.count
 
 
@@ -55,6 +59,19 @@ cdef int keep_hits(Narrow* narrow, const int* first, const int* second, int coun
     return kept
 
 
+cdef inline void prefetch_rows(const Narrow* narrow, int start, int stop) noexcept nogil:
+    """The pairs come in order of place, so their rows are scattered all over a large array."""
+    cdef const Source* source
+    cdef const char* row
+    cdef int side, i
+    for side in range(2):
+        source = narrow.lanes[side].source
+        for i in range(start, stop if source.packed and narrow.pairing.counts[side] > 30000 else 0):
+            row = source.streams[0].data + narrow.sink.items[side][i] * source.streams[0].strides[0]
+            prefetch(row)
+            prefetch(row + 8 * source.stream_count - 8)
+
+
 cdef int flush(Sink* sink) except -1 nogil:
     cdef Narrow* narrow = <Narrow*>sink
     cdef int kept = 0, start = 0
@@ -62,6 +79,7 @@ cdef int flush(Sink* sink) except -1 nogil:
     if narrow.pairing.filters != NULL:
         apply_filters(sink, narrow.pairing.filters)
     while start < sink.count:
+        prefetch_rows(narrow, start + BLOCK, min(sink.count, start + 2 * BLOCK))
         kept += keep_hits(narrow, &sink.items[0][start], &sink.items[1][start],
                           min(sink.count - start, <int>BLOCK))
         start += BLOCK

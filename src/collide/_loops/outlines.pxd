@@ -151,15 +151,15 @@ cdef inline void examine(Lanes* a, Lanes* b, int count, bint with_distance,
 
 
 cdef inline double verdict_on_outlines(const Findings* found, int row,
-                                       double touching) noexcept nogil:
-    """`touching` is the verdict for outlines that meet without crossing."""
+                                       double touching, double crossed) noexcept nogil:
+    """The last two are the verdicts for outlines that only meet, and for those that cross."""
     cdef double area = found.extent[row] * found.extent[row], crossing = found.crossing[row]
     # A cross product is at most 2 * area and errs by under 20 roundings of the area.
     cdef double error = 256 * found.rounding[row] * area * area
     cdef double apart = found.inside[row] if (
         found.doubt[row] > 32 * found.rounding[row] * area) & (area > 1e-120) else UNSURE
     cdef double borderline = touching if found.rounding[row] == 0 else UNSURE
-    return HIT if crossing < -error - 1e-300 else apart if crossing > error else borderline
+    return crossed if crossing < -error - 1e-300 else apart if crossing > error else borderline
 
 
 cdef inline void judge_findings(Lanes* a, Lanes* b, int count, Rule rule, const Findings* found,
@@ -167,9 +167,11 @@ cdef inline void judge_findings(Lanes* a, Lanes* b, int count, Rule rule, const 
     cdef const double* a_radii = radii_of(a)
     cdef const double* b_radii = radii_of(b)
     cdef double touching = HIT if rule.touching else UNSURE, reach, gap, error, by_reach
+    # A line can cross a bow tie at its waist, where there is no interior.
+    cdef double crossed = touching if POLYGON in (a.source.kind, b.source.kind) else HIT
     cdef int row
     for row in range(count):
-        verdicts[row] = verdict_on_outlines(found, row, touching)
+        verdicts[row] = verdict_on_outlines(found, row, touching, crossed)
     if not with_distance:
         return
     for row in range(count):

@@ -1,7 +1,8 @@
 # A motion, and what one convex piece's motion meets at another.
 
 from collide._geom.vec cimport Vec, unit
-from collide._kernels.geom cimport Geom
+from collide._kernels.geom cimport Geom, is_thin
+from collide._kernels.manifold cimport padding_for
 
 
 cdef extern from * nogil:
@@ -37,6 +38,7 @@ cdef struct Graze:
     # A stretch of the path, in distances, along which a piece with no width touches another.
     double start
     double end
+    double gap  # beside the path; past the tolerance, it counts only as the far side of a seam
     double tolerance
     int side
     bint mover_is_thin
@@ -50,6 +52,17 @@ cdef enum Outcome:
     CLEAR
     IMPACT
     GRAZE
+
+
+cdef inline double stopping_gap(const Geom* mover, const Geom* target,
+                                double tolerance) noexcept nogil:
+    """Two things with no area stop well apart: only the gap tells which side each is on."""
+    return 2 * tolerance if is_thin(mover) and is_thin(target) else padding_for(tolerance)
+
+
+cdef inline double on_line_gap(double tolerance) noexcept nogil:
+    """Within this of a line, a point is on neither side of it."""
+    return 0.4 * padding_for(tolerance)
 
 
 cdef inline Motion motion_of(Vec move, double turn, Vec pivot) noexcept nogil:

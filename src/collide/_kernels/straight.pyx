@@ -11,8 +11,11 @@ from collide._geom.vec cimport (
     times, unit, vec,
 )
 from collide._kernels.geom cimport Geom, is_thin, vertices
-from collide._kernels.manifold cimport is_clean, long_tail, padding_for
-from collide._kernels.motion cimport CLEAR, GRAZE, IMPACT, ON_LEFT, ON_RIGHT, Graze, Impact, Motion
+from collide._kernels.manifold cimport is_clean, long_tail
+from collide._kernels.motion cimport (
+    CLEAR, GRAZE, IMPACT, IN_LINE, ON_LEFT, ON_RIGHT, Graze, Impact, Motion, on_line_gap,
+    stopping_gap,
+)
 from collide._kernels.obstacle cimport Obstacle, Separation, Side, obstacle_for, separation
 
 
@@ -29,13 +32,21 @@ cdef inline bint has_no_width(const Geom* g, Vec forward, double tolerance) noex
         cross(forward, minus(vertices(g)[g.count - 1], vertices(g)[0]))) <= tolerance
 
 
+cdef inline int side_of_path(double right, double left, double tolerance) noexcept nogil:
+    """For an obstacle that the path only grazes, from how far to the left its two edges lie."""
+    if right < -tolerance or left < -on_line_gap(tolerance):
+        return ON_RIGHT
+    return ON_LEFT if left > tolerance or right > on_line_gap(tolerance) else IN_LINE
+
+
 cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward) noexcept nogil:
     cdef Vec corner
     cdef int i
     graze.start, graze.end, graze.tolerance = INFINITY, -INFINITY, obstacle.tolerance
     for i in range(obstacle.count):
         corner = obstacle.sides[i].start
-        if fabs(fabs(cross(forward, corner)) - obstacle.radius) <= obstacle.tolerance:
+        if fabs(fabs(cross(forward, corner)) - obstacle.radius) <= (
+                greater(graze.gap, 0) + obstacle.tolerance):
             graze.start = lesser(graze.start, dot(forward, corner))
             graze.end = greater(graze.end, dot(forward, corner))
 
@@ -84,13 +95,23 @@ cdef Entry entry_into(const Obstacle* obstacle, Vec forward) noexcept nogil:
     return entry
 
 
+cdef bint is_flat(const Obstacle* obstacle, Vec normal) noexcept nogil:
+    """Whether it is so thin that a point which touches one face touches the other too."""
+    cdef double low = INFINITY, high = -INFINITY
+    cdef int i
+    for i in range(obstacle.count):
+        low = lesser(low, dot(normal, obstacle.sides[i].start))
+        high = greater(high, dot(normal, obstacle.sides[i].start))
+    return high - low + 2 * obstacle.radius <= 2 * obstacle.tolerance
+
+
 cdef bint is_leaving(const Obstacle* obstacle, Separation apart, Vec forward) noexcept nogil:
     """For a mover that starts touching: whether it goes along the surface or away from it."""
     cdef const Side* side
     cdef int i
-    if obstacle.count <= 2 and obstacle.radius == 0:
+    if is_flat(obstacle, apart.normal):
         # A line has two faces. Starting right on it, a point is behind whichever it heads for.
-        return apart.gap > 0.4 * padding_for(obstacle.tolerance) and dot(apart.normal, forward) > 0
+        return apart.gap > on_line_gap(obstacle.tolerance) and dot(apart.normal, forward) > 0
     for i in range(obstacle.count):
         side = obstacle.sides + i
         if (dot(side.normal, forward) >= -16 * EPSILON
@@ -99,18 +120,18 @@ cdef bint is_leaving(const Obstacle* obstacle, Separation apart, Vec forward) no
     return dot(apart.normal, forward) >= -16 * EPSILON
 
 
-cdef inline int stop_at_start(Impact* impact, Vec normal) noexcept nogil:
+cdef inline int stop_at_start(Impact* impact, Vec normal, bint at_corner) noexcept nogil:
     impact.fraction = impact.safe_fraction = 0
-    impact.normal, impact.at_corner = normal, False
+    impact.normal, impact.at_corner = normal, at_corner
     return IMPACT
 
 
 cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
                        double tolerance) noexcept nogil:
     cdef double speed = greater(-dot(entry.normal, motion.move), TINY)
-    cdef double padding = padding_for(tolerance)
     cdef const Geom* mover = impact.mover
     cdef const Geom* target = impact.target
+    cdef double padding = stopping_gap(mover, target, tolerance)
     impact.fraction = greater(entry.distance, 0) / motion.distance
     impact.normal, impact.at_corner = entry.normal, entry.at_corner
     if entry.normal.x * entry.normal.y == 0 and entry.height > 0:
@@ -128,8 +149,8 @@ cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
 
 
 cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
-                         Impact* impact, Graze* graze) noexcept nogil:
-    """Returns an Outcome, and fills in `impact` or `graze` to match."""
+                         double slack, Impact* impact, Graze* graze) noexcept nogil:
+    """Returns an Outcome, and fills in `impact` or `graze` to match. A graze may miss by `slack`."""
     cdef Obstacle obstacle = obstacle_for(target, mover, sides)
     cdef double tolerance = obstacle.tolerance, right = INFINITY, left = -INFINITY
     cdef Vec forward = motion.forward
@@ -137,27 +158,30 @@ cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* ta
     for i in range(obstacle.count):
         right = lesser(right, cross(forward, sides[i].start) - obstacle.radius)
         left = greater(left, cross(forward, sides[i].start) + obstacle.radius)
-    if right > tolerance or left < -tolerance:
+    graze.gap = greater(right, -left)
+    if graze.gap > greater(tolerance, slack):
         return CLEAR
-    if right >= -tolerance or left <= tolerance:
+    # A line has no inside to forgive a small overlap with: to clip its end is to cross it.
+    if graze.gap >= -on_line_gap(tolerance) or graze.gap >= -tolerance and not (
+            is_thin(mover) and is_thin(target) and is_flat(&obstacle, sides[0].normal)):
         graze.mover_is_thin = has_no_width(mover, forward, tolerance)
         graze.target_is_thin = has_no_width(target, forward, tolerance)
-        graze.side = ON_LEFT * (right >= -tolerance) | ON_RIGHT * (left <= tolerance)
+        graze.side = side_of_path(right, left, tolerance)
         graze.mover, graze.target = mover, target
         set_stretch(graze, &obstacle, forward)
-        return GRAZE if graze.mover_is_thin or graze.target_is_thin else CLEAR
+        return GRAZE
     impact.mover, impact.target = mover, target
     cdef Entry entry = entry_into(&obstacle, forward)
     cdef Separation apart
     if entry.height <= tolerance:
         apart = separation(&obstacle, vec(0, 0))
         if apart.gap < -tolerance:
-            return stop_at_start(impact, apart.normal)
+            return stop_at_start(impact, apart.normal, False)
         if motion.distance == 0 or (
                 entry.distance < 0 if apart.gap > tolerance
                 else is_leaving(&obstacle, apart, forward)):
             return CLEAR
         if entry.distance <= 0:
             return stop_at_start(impact, entry.normal if entry.height >= -tolerance
-                                 else apart.normal)
+                                 else apart.normal, entry.at_corner)
     return stop_at_entry(impact, &entry, motion, tolerance) if motion.distance > 0 else CLEAR

@@ -11,16 +11,22 @@ cdef struct Sweep:
     const Geom* mover
     Motion motion
     Impact first
-    long long index
+    long long first_index
+    long long index  # the lowest of those that tie with the first
     double fraction  # the furthest that is safe for every impact so far
-    Buffer grazes
+    Buffer grazes  # of pieces with no width
+    Buffer meetings  # the other pieces that may have a say in the normal at a corner
+    double slack  # how far from the path to look
+    double slack_needed
     Room room
+    double polled
 
 
 cdef void open_sweep(Sweep* search, const Geom* mover, Motion motion) noexcept nogil
 cdef void close_sweep(Sweep* search) noexcept nogil
 cdef Probe sweep_probe(const Sweep* search, const Geom* piece) noexcept nogil
 cdef int sweep_against(Sweep* search, const Geom* target, long long index) except -1 nogil
+cdef bint must_look_again(Sweep* search) noexcept nogil
 cdef int finish_sweep(Sweep* search, Hit* hit) except -1 nogil
 cdef int sweep(const Geom* mover, Motion motion, const Geom* target, Hit* hit) except -1 nogil
 

@@ -1,32 +1,56 @@
 """The first impact of a moving shape, found piece by convex piece."""
 
+from libc.math cimport fabs
 from libc.stdlib cimport free, qsort
+from libc.string cimport memcmp
 
 from collide._geom.memory cimport append, new_buffer
 from collide._geom.vec cimport (
-    Box, Vec, greater, is_empty, length, lesser, negated, plus, point_box, safely_grown, sign,
-    times, vec,
+    Box, Vec, cross, greater, grown, is_empty, length, lesser, minus, negated, plus, point_box,
+    safely_grown, sign, times, unit, vec,
 )
 from collide._index.search cimport Probe, moving_probe, still_probe
+from collide._kernels.corners cimport Meeting, settle_normal
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, is_convex, is_thin, vertices
 from collide._kernels.manifold cimport Contact, padding_for, set_points, tolerance_for
-from collide._kernels.motion cimport GRAZE, IMPACT, IN_LINE, Graze, Impact, Motion
+from collide._kernels.motion cimport GRAZE, IMPACT, IN_LINE, Graze, Impact, Motion, stopping_gap
 from collide._kernels.obstacle cimport Side, close_room, open_room, sides_in
 from collide._kernels.raycast cimport Hit, no_hit
 from collide._kernels.straight cimport straight_impact
 from collide._kernels.turning cimport swing_radius, turning_impact
 
 
-cdef void open_sweep(Sweep* search, const Geom* mover, Motion motion) noexcept nogil:
-    search.mover, search.motion, search.grazes = mover, motion, new_buffer()
+cdef inline void start_looking(Sweep* search, double slack) noexcept nogil:
     search.first.fraction, search.fraction, search.index = 1, 1, -1
+    search.grazes.count = search.meetings.count = 0
+    search.slack, search.slack_needed = slack, 0
+
+
+cdef void open_sweep(Sweep* search, const Geom* mover, Motion motion) noexcept nogil:
+    search.mover, search.motion, search.polled = mover, motion, 0
+    search.grazes = search.meetings = new_buffer()
+    start_looking(search, 0 if is_empty(mover.box) else 256 * tolerance_for(mover.box, mover.box))
     open_room(&search.room)
+
+
+cdef bint must_look_again(Sweep* search) noexcept nogil:
+    """Call it after a search, and if it says so, search again.
+
+    The other side of a seam can be as far off as the tolerance of the side that was found, and
+    that is large for a piece that reaches much further from the origin than the mover does.
+    """
+    if search.slack_needed <= search.slack:
+        return False
+    start_looking(search, 4 * search.slack_needed)
+    return True
 
 
 cdef void close_sweep(Sweep* search) noexcept nogil:
     if search.grazes.items != NULL:
         free(search.grazes.items)
+    if search.meetings.items != NULL:
+        free(search.meetings.items)
     close_room(&search.room)
 
 
@@ -43,20 +67,47 @@ cdef Probe sweep_probe(const Sweep* search, const Geom* piece) noexcept nogil:
         start = safely_grown(point_box(pivot), length(vec(
             greater(pivot.x - start.min_x, start.max_x - pivot.x),
             greater(pivot.y - start.min_y, start.max_y - pivot.y))) * (1 + 1e-9))
-    return moving_probe(start, search.motion.move)
+    return moving_probe(grown(start, search.slack), search.motion.move)
+
+
+cdef inline void need_neighbours(Sweep* search, const Geom* mover,
+                                 const Geom* target) noexcept nogil:
+    search.slack_needed = greater(search.slack_needed, 4 * tolerance_for(mover.box, target.box))
+
+
+cdef inline int note_meeting(Sweep* search, const Geom* mover, const Geom* target) except -1 nogil:
+    cdef Meeting* meeting
+    if mover != NULL and mover.radius == 0:  # else it is turning, or has no corners
+        meeting = <Meeting*>append(&search.meetings, 1, sizeof(Meeting))
+        meeting.mover, meeting.target = mover, target
+    return 0
+
+
+cdef bint wins_tie(const Sweep* search, const Impact* impact, long long index) noexcept nogil:
+    """Landing on a seam hits one tile's face and the next one's corner. The face is right.
+
+    The other rules only keep the order of the search from showing in the result.
+    """
+    cdef const Impact* first = &search.first
+    cdef int order = (impact.at_corner - first.at_corner or sign(index - search.first_index)
+                      or memcmp(&impact.target.box, &first.target.box, sizeof(Box))
+                      or memcmp(&impact.normal, &first.normal, sizeof(Vec)))
+    if order or (impact.mover == NULL) != (first.mover == NULL):
+        return order < 0 or order == 0 and first.mover == NULL
+    if impact.mover == NULL:
+        return memcmp(&impact.point, &first.point, sizeof(Vec)) < 0
+    return memcmp(&impact.mover.box, &first.mover.box, sizeof(Box)) < 0
 
 
 cdef void note_impact(Sweep* search, const Impact* impact, long long index) noexcept nogil:
     cdef bint is_tie = search.index >= 0 and impact.fraction == search.first.fraction
     search.fraction = lesser(search.fraction, impact.safe_fraction)
     if is_tie:
-        # Landing on a seam hits one tile's face and the next one's corner. The face is right.
-        if impact.at_corner < search.first.at_corner or (
-                impact.at_corner == search.first.at_corner and index < search.index):
-            search.first = impact[0]
+        if wins_tie(search, impact, index):
+            search.first, search.first_index = impact[0], index
         search.index = min(search.index, index)
     elif impact.fraction <= search.first.fraction:
-        search.first, search.index = impact[0], index
+        search.first, search.first_index, search.index = impact[0], index, index
 
 
 cdef inline int sweep_pieces(Sweep* search, const Geom* mover, const Geom* target,
@@ -67,14 +118,25 @@ cdef inline int sweep_pieces(Sweep* search, const Geom* mover, const Geom* targe
     cdef int outcome
     if turns(&search.motion, mover):
         outcome = turning_impact(mover, &search.motion, target, sides, search.first.fraction,
-                                 &impact)
+                                 &search.polled, &impact)
     else:
-        outcome = straight_impact(mover, &search.motion, target, sides, &impact, &graze)
+        outcome = straight_impact(mover, &search.motion, target, sides, search.slack, &impact,
+                                  &graze)
     if outcome == IMPACT:
+        if impact.at_corner:
+            need_neighbours(search, mover, target)
+        if impact.at_corner or search.index >= 0:
+            note_meeting(search, impact.mover, target)
+        if search.index >= 0 and not search.first.at_corner:
+            note_meeting(search, search.first.mover, search.first.target)
         note_impact(search, &impact, index)
     elif outcome == GRAZE and search.motion.distance > 0:
-        graze.index = index
-        (<Graze*>append(&search.grazes, 1, sizeof(Graze)))[0] = graze
+        note_meeting(search, mover, target)
+        if graze.mover_is_thin or graze.target_is_thin:
+            if graze.gap <= graze.tolerance:
+                need_neighbours(search, mover, target)
+            graze.index = index
+            (<Graze*>append(&search.grazes, 1, sizeof(Graze)))[0] = graze
     return 0
 
 
@@ -87,7 +149,7 @@ cdef int sweep_against(Sweep* search, const Geom* target, long long index) excep
     if is_convex(search.mover) and is_convex(target):
         return sweep_pieces(search, search.mover, target, max(index, 0))
     start_pieces(&movers, search.mover, still_probe(search.mover.box) if search.motion.turn != 0
-                 else moving_probe(target.box, negated(search.motion.move)))
+                 else moving_probe(grown(target.box, search.slack), negated(search.motion.move)))
     while next_piece(&movers, sweep_limit(search), &moving):
         start_pieces(&targets, target, sweep_probe(search, moving.geom))
         while next_piece(&targets, sweep_limit(search), &still):
@@ -101,22 +163,35 @@ cdef int compare_grazes(const void* first, const void* second) noexcept nogil:
     return sign(a.start - b.start) or sign(a.index - b.index) or sign(a.end - b.end)
 
 
-cdef inline bint lies_ahead(const Graze* graze) noexcept nogil:
-    """A mover may leave the mouth of a seam, but not pass the joint of a line that it is on."""
+cdef inline bint lies_ahead(const Graze* graze, bint goes_across) noexcept nogil:
+    """A mover may leave the mouth of a seam, but not cross the joint of a line that it is on."""
     cdef double margin = 0.5 * padding_for(graze.tolerance)
-    return graze.end > (-margin if is_thin(graze.mover) and is_thin(graze.target) else margin)
+    return graze.end > (
+        -margin if goes_across and is_thin(graze.mover) and is_thin(graze.target) else margin)
 
 
 cdef inline bint form_seam(const Graze* a, const Graze* b) noexcept nogil:
-    return a.side ^ b.side == IN_LINE and lies_ahead(a) and lies_ahead(b) and (
+    cdef bint goes_across = a.side ^ b.side == IN_LINE
+    if a.side == b.side or greater(a.gap, b.gap) > greater(a.tolerance, b.tolerance):
+        return False
+    return lies_ahead(a, goes_across) and lies_ahead(b, goes_across) and (
         (a.mover_is_thin and a.mover == b.mover) or (a.target_is_thin and a.target == b.target))
+
+
+cdef double backing_off(const Graze* graze, Vec forward) noexcept nogil:
+    """How far before the graze to stop. A line that is met at a slant needs longer to get clear."""
+    cdef double gap = stopping_gap(graze.mover, graze.target, graze.tolerance)
+    cdef const Geom* line = graze.mover if graze.target_is_thin else graze.target
+    if not is_thin(line) or graze.mover_is_thin and graze.target_is_thin:
+        return gap
+    return gap / fabs(cross(forward, unit(minus(vertices(line)[1], vertices(line)[0]))))
 
 
 cdef void block_at(Sweep* search, const Graze* graze, long long index) noexcept nogil:
     cdef Impact impact
     impact.fraction = greater(graze.start, 0) / search.motion.distance
     impact.safe_fraction = greater(
-        graze.start - padding_for(graze.tolerance), 0) / search.motion.distance
+        graze.start - backing_off(graze, search.motion.forward), 0) / search.motion.distance
     impact.normal, impact.at_corner = negated(search.motion.forward), True
     impact.mover, impact.target = graze.mover, graze.target
     if impact.safe_fraction <= 1:
@@ -124,20 +199,30 @@ cdef void block_at(Sweep* search, const Graze* graze, long long index) noexcept 
         note_impact(search, &impact, index)
 
 
+cdef void block_seam(Sweep* search, const Graze* first, const Graze* second,
+                     bint began_earlier) noexcept nogil:
+    if began_earlier:
+        block_at(search, second, second.index)
+    else:
+        block_at(search, first, min(first.index, second.index))
+        block_at(search, second, min(first.index, second.index))
+
+
 cdef void close_seams(Sweep* search) noexcept nogil:
     """A piece with no width is stopped where it is grazed on both sides, or meets a line end on."""
     cdef Graze* grazes = <Graze*>search.grazes.items
     cdef Graze graze
     cdef Py_ssize_t ongoing = 0, kept, i, k  # the first `ongoing` have not ended yet
-    cdef bint was_sliding
+    cdef bint was_sliding, began_earlier
     qsort(grazes, search.grazes.count, sizeof(Graze), compare_grazes)
     for i in range(search.grazes.count):
         graze, kept, was_sliding = grazes[i], 0, False
         for k in range(ongoing):
-            if grazes[k].end >= graze.start - graze.tolerance:
+            if grazes[k].end >= graze.start - greater(graze.tolerance, grazes[k].tolerance):
+                began_earlier = grazes[k].start < graze.start - graze.tolerance
                 if form_seam(grazes + k, &graze):
-                    block_at(search, &graze, min(graze.index, grazes[k].index))
-                was_sliding |= grazes[k].start < graze.start - graze.tolerance
+                    block_seam(search, grazes + k, &graze, began_earlier)
+                was_sliding |= began_earlier and grazes[k].gap <= grazes[k].tolerance
                 grazes[kept] = grazes[k]
                 kept += 1
         if graze.side == IN_LINE and not was_sliding and graze.start > (
@@ -163,6 +248,9 @@ cdef int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
         close_seams(search)
     hit[0] = no_hit(1)
     if search.index >= 0:
+        if search.first.at_corner:
+            settle_normal(&search.meetings, times(search.motion.move, search.first.fraction),
+                          search.motion.forward, &search.room, &search.first.normal)
         hit.reached, hit.normal, hit.index = search.fraction, search.first.normal, search.index
         hit.point = point_of(&search.first, search.motion.move)
     return 0
@@ -173,6 +261,8 @@ cdef int sweep(const Geom* mover, Motion motion, const Geom* target, Hit* hit) e
     open_sweep(&search, mover, motion)
     try:
         sweep_against(&search, target, -1)
+        while must_look_again(&search):
+            sweep_against(&search, target, -1)
         return finish_sweep(&search, hit)
     finally:
         close_sweep(&search)

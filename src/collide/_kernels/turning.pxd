@@ -6,4 +6,4 @@ from collide._kernels.obstacle cimport Side
 
 cdef double swing_radius(const Geom* g, Vec pivot) noexcept nogil
 cdef int turning_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
-                        double limit, Impact* impact) except -1 nogil
+                        double limit, double* polled, Impact* impact) except -1 nogil

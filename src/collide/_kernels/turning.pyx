@@ -15,10 +15,11 @@ from collide._geom.vec cimport (
     EPSILON, Vec, advanced, box_around, cross, dot, greater, grown, length, lesser, longer_side,
     minus, negated, plus, times, vec,
 )
-from collide._kernels.geom cimport POLYGON, Geom, is_thin, vertices
-from collide._kernels.manifold cimport Contact, furthest, padding_for, set_points, tolerance_for
-from collide._kernels.motion cimport CLEAR, IMPACT, Impact, Motion
+from collide._kernels.geom cimport POLYGON, Geom, vertices
+from collide._kernels.manifold cimport Contact, furthest, set_points, tolerance_for
+from collide._kernels.motion cimport CLEAR, IMPACT, Impact, Motion, on_line_gap
 from collide._kernels.obstacle cimport Obstacle, Separation, Side, obstacle_for, separation
+from collide._kernels.straight cimport is_flat
 
 
 cdef enum:
@@ -109,16 +110,16 @@ cdef double next_step(const Geom* moved, const Motion* motion, const Geom* targe
     if apart.gap <= step.near:  # resting: it may stay so, or leave, but not sink
         step.floor = greater(lesser(0.5 * apart.gap, apart.gap - 0.25 * tolerance),
                              lesser(apart.gap, -0.5 * obstacle.tolerance))
-    if apart.gap < -tolerance or (is_thin(moved) and is_thin(target) and obstacle.count <= 2
-                                  and apart.gap < 0.4 * padding_for(tolerance)):
+    if apart.gap < -tolerance or (
+            apart.gap < on_line_gap(tolerance) and is_flat(&obstacle, apart.normal)):
         return 0
     return greater(step_with_still_axis(&step, moved, motion, target),
                    step_with_turning_axis(&step, moved, motion, target))
 
 
 cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geom* target,
-                 Side* sides, double limit, Impact* impact) except -1 nogil:
-    cdef double swing = swing_radius(mover, motion.pivot), fraction = 0, polled = 0, step
+                 Side* sides, double limit, double* polled, Impact* impact) except -1 nogil:
+    cdef double swing = swing_radius(mover, motion.pivot), fraction = 0, step
     cdef Contact touch
     cdef int steps
     for steps in range(1, MAX_STEPS):
@@ -129,8 +130,8 @@ cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geo
         fraction += step
         if fraction > limit:
             return CLEAR
-        if steps % 1024 == 0:
-            poll_signals(&polled)
+        if steps % 256 == 16:
+            poll_signals(polled)
     set_points(&touch, vertices(target), target.count, moved.ring, moved.count, vec(0, 0),
                target.radius - moved.radius, tolerance_for(target.box, moved.box))
     impact.fraction = impact.safe_fraction = fraction
@@ -140,12 +141,12 @@ cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geo
 
 
 cdef int turning_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
-                        double limit, Impact* impact) except -1 nogil:
+                        double limit, double* polled, Impact* impact) except -1 nogil:
     """Returns IMPACT or, if there is none up to that fraction, CLEAR."""
     cdef Geom moved
     moved.kind, moved.count, moved.winding = POLYGON, mover.count, mover.winding
     moved.radius, moved.ring = mover.radius, <Vec*>allocate(mover.count, sizeof(Vec))
     try:
-        return advance(&moved, mover, motion, target, sides, limit, impact)
+        return advance(&moved, mover, motion, target, sides, limit, polled, impact)
     finally:
         free(moved.ring)

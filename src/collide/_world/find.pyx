@@ -17,7 +17,8 @@ from collide._kernels.raycast cimport (
     Hit, Ray, cast_ray, finish_ray, no_hit, ray_probe, search_limit,
 )
 from collide._kernels.sweep cimport (
-    Sweep, close_sweep, finish_sweep, open_sweep, sweep_against, sweep_limit, sweep_probe,
+    Sweep, close_sweep, finish_sweep, must_look_again, open_sweep, sweep_against, sweep_limit,
+    sweep_probe,
 )
 from collide._world.store cimport Entry
 
@@ -86,17 +87,24 @@ cdef int find_all_on_ray(const Scope* scope, const Ray* ray, double limit,
     return 0
 
 
-cdef int find_impact(const Scope* scope, const Geom* mover, Motion motion, Hit* hit) except -1 nogil:
+cdef int sweep_scope(Sweep* search, const Scope* scope) except -1 nogil:
     cdef const Entry* entry
     cdef Browse browse
+    start_in_scope(&browse, scope)
+    browse_by_probe(&browse, sweep_probe(search, search.mover))
+    while not is_empty(search.mover.box) and (
+            entry := next_in_scope(&browse, scope, sweep_limit(search))) != NULL:
+        sweep_against(search, &entry.placed, entry.id)
+    return 0
+
+
+cdef int find_impact(const Scope* scope, const Geom* mover, Motion motion, Hit* hit) except -1 nogil:
     cdef Sweep search
     open_sweep(&search, mover, motion)
     try:
-        start_in_scope(&browse, scope)
-        browse_by_probe(&browse, sweep_probe(&search, mover))
-        while not is_empty(mover.box) and (
-                entry := next_in_scope(&browse, scope, sweep_limit(&search))) != NULL:
-            sweep_against(&search, &entry.placed, entry.id)
+        sweep_scope(&search, scope)
+        while must_look_again(&search):
+            sweep_scope(&search, scope)
         return finish_sweep(&search, hit)
     finally:
         close_sweep(&search)

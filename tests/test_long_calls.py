@@ -1,0 +1,117 @@
+"""Memory and Ctrl-C. Each test runs in a process of its own, to be measured or signalled."""
+
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and POSIX signals")
+
+PRELUDE = """
+import functools, signal
+import numpy as np
+from collide import *
+
+rng = np.random.default_rng(0)
+
+def peak_bytes():
+    return 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+def output_of(script):
+    done = subprocess.run(
+        [sys.executable, "-c", PRELUDE + textwrap.dedent(script)],
+        capture_output=True,
+        text=True,
+        timeout=30,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_too_many_pairs_is_a_memory_error():
+    assert "max_pairs" in output_of("""
+        try:
+            pairs(Circles(np.ones((200_000, 3))))
+        except MemoryError as error:
+            print(error)
+    """)
+
+
+def test_pairs_takes_at_most_150_bytes_a_shape():
+    used = output_of("""
+        fields = rng.random((1_000_000, 5))
+        fields *= (2500, 2500, 2.5, 2.5, 7)
+        fields += (0, 0, 0.5, 0.5, 0)
+        before = peak_bytes()
+        found = pairs(OBBs(fields))
+        print(peak_bytes() - before - found.nbytes)
+    """)
+    assert 0 < int(used) <= 150_000_000
+
+
+def test_memory_stays_flat_over_ten_million_adds_and_removes():
+    growth = output_of("""
+        world = World()
+        world.add(Rect(0, 0, 9, 9), static=True)
+        balls = Circles(*rng.uniform(0, 900, (2, 1950)), 1)
+        stars = Polygon([(0, 0), (2, 0), (1, 1), (2, 2), (0, 2)]).at(np.arange(50) * 3.0)
+        old = []
+        for turn in range(5000):
+            new = np.r_[world.add(balls, static=turn % 3 == 0), world.add(stars, y=turn % 7)]
+            world.remove(old)
+            old = new
+            if turn % 20 == 0:
+                world.step()
+                world.sweep(Circle(0, -5, 1), (9, 50))
+            if turn == 500:
+                before = peak_bytes()
+        print(peak_bytes() - before)
+    """)
+    assert int(growth) < 2_000_000
+
+
+SLOW_SCENES = """
+# Nested corners: every box overlaps every other, and no shape touches another.
+def corners(*shape):
+    sizes = np.linspace(1, 2, np.prod(shape)).reshape(*shape, 1, 1)
+    return Polygons(sizes * [(-1, 1), (1, 1), (1, -1), (1, 1)])
+
+def world_of(shapes):
+    world = World()
+    world.add(shapes)
+    return world
+
+ways = np.broadcast_to([9.0, 9.0], (10_000_000, 2))
+balls = Compound([Circle(5, 5, 1)] * 2000)
+posts = Compound(Circles(1, np.linspace(1, 1.01, 50_000), 0.001))
+"""
+
+# Left alone, each would outlast the timeout.
+LONG_CALLS = {
+    "pairs": "pairs, corners(100_000)",
+    "pairs in scenes": "pairs, corners(100, 4000)",
+    "raycast": "raycast, Compound(corners(2000)), (0, 0), ways",
+    "sweep": "sweep, Circle(0, 0, 1), ways, balls",
+    "one turning sweep": "sweep, Segment(0, 0, 1.4, 0), (0, 0), posts, turn=1e4, pivot=(0, 0)",
+    "world step": "world_of(corners(100_000)).step",
+    "world rays": "world_of(corners(2000)).raycast, (0, 0), ways",
+}
+
+
+@pytest.mark.parametrize("call", LONG_CALLS.values(), ids=LONG_CALLS)
+def test_ctrl_c_interrupts_a_long_call(call):
+    """The second call also shows that the first one left no lock held."""
+    script = f"""
+        call = functools.partial({call})
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for workers in (1, 2):
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            try:
+                call(workers=workers)
+            except KeyboardInterrupt:
+                print("interrupted")
+    """
+    assert output_of(SLOW_SCENES + textwrap.dedent(script)).split() == ["interrupted"] * 2

@@ -221,7 +221,9 @@ def test_absent_rows_are_not_read_and_hit_nothing(count):
     assert pairs(Circles(fields, where=np.zeros(count, bool))).shape == (0, 2)
 
 
-@pytest.mark.parametrize("shape", [(1, 30), (300, 32), (4, 250), (3, 5, 20), (0, 9), (9, 0), (9, 1)])
+@pytest.mark.parametrize(
+    "shape", [(1, 30), (300, 32), (4, 250), (3, 5, 20), (0, 9), (9, 0), (9, 1)]
+)
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_leading_axes_are_independent_scenes(shape, rule):
     rng = seeded("scenes", shape, rule)
@@ -242,7 +244,12 @@ def test_any_dtype_and_strides():
     fields = np.round(np.column_stack(layout("even", seeded("strides"), 500)))
     expected = pairs(Circles(fields))
     backwards = fields[::-1].copy()[::-1]
-    for form in (fields.astype(np.int16), fields.astype("f4"), np.asfortranarray(fields), backwards):
+    for form in (
+        fields.astype(np.int16),
+        fields.astype("f4"),
+        np.asfortranarray(fields),
+        backwards,
+    ):
         assert np.array_equal(pairs(Circles(form)), expected)
 
 
@@ -284,7 +291,12 @@ def test_a_bad_value_is_refused_by_field_and_row(count, bad):
 
 def test_bad_arguments_are_refused():
     balls = Circles(np.zeros((3, 4, 3)))
-    for options in ({"margin": -1}, {"margin": 1, "touching": False}, {"workers": 0}, {"max_pairs": -1}):
+    for options in (
+        {"margin": -1},
+        {"margin": 1, "touching": False},
+        {"workers": 0},
+        {"max_pairs": -1},
+    ):
         with pytest.raises(ValueError, match=next(iter(options))):
             pairs(balls, **options)
     with pytest.raises(ValueError, match="broadcast"):

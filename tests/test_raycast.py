@@ -29,7 +29,6 @@ from generators import (
     holed_polygon,
     kind_name,
     mixed_shapes,
-    pick,
     random_shape,
     seeded,
     star_ring,
@@ -121,7 +120,10 @@ def test_on_a_grid_a_ray_hits_just_when_its_segment_does(kind):
     """These run along edges, clip vertices, and meet shapes of no size."""
     rng = seeded("grid rays", kind)
     for _ in range(150):
-        target, origins, directions = grid_shape(rng, kind), *grid_points(rng, 400).reshape(2, -1, 2)
+        target, origins, directions = (
+            grid_shape(rng, kind),
+            *grid_points(rng, 400).reshape(2, -1, 2),
+        )
         directions[~directions.any(axis=1)] = (1, 0)
         hits = raycast(target, origins, directions)
         segments = collide.Segments(np.c_[origins, origins + 64 * directions])
@@ -130,9 +132,7 @@ def test_on_a_grid_a_ray_hits_just_when_its_segment_does(kind):
         ahead = hits.hit & (hits.distance > 1e-9)
         assert (collide.distance(collide.Points(hits.point[ahead]), target) < 1e-12).all(), target
         short = origins[ahead] + (hits.point - origins)[ahead] * (1 - 1e-6)
-        assert not intersects(
-            collide.Segments(np.c_[origins[ahead], short]), target
-        ).any(), target
+        assert not intersects(collide.Segments(np.c_[origins[ahead], short]), target).any(), target
         assert np.hypot(*hits.normal[ahead].T) == pytest.approx(1), target
         assert ((hits.normal * directions).sum(axis=1) <= 1e-12).all(), target
 
@@ -262,7 +262,10 @@ def test_ties_between_tiles_go_to_the_lowest_part():
 @pytest.mark.parametrize("name", ARRAY_NAMES)
 def test_arrays_match_single_calls(name):
     rng = seeded("ray arrays", name)
-    targets, (origins, directions) = arrays_of_every_kind(rng, 500, 1)[name], rays_near_the_middle(rng, 500)
+    targets, (origins, directions) = (
+        arrays_of_every_kind(rng, 500, 1)[name],
+        rays_near_the_middle(rng, 500),
+    )
     limits = rng.uniform(0, 6, 500)
     hits = raycast(targets, origins, directions, limits)
     for i in range(500):

@@ -114,7 +114,9 @@ def test_a_turned_level_in_any_unit_and_place(name, scale, offset):
 @pytest.mark.parametrize("name", WALKERS)
 def test_nothing_leaves_a_room_of_lines(name):
     rng = seeded("line room", name)
-    ring = np.array([(0, 0), (1, 0), (2, 0), (4, 1), (4, 3), (3, 3), (2, 2), (1, 4), (0, 3), (0, 1)])
+    ring = np.array(
+        [(0, 0), (1, 0), (2, 0), (4, 1), (4, 3), (3, 3), (2, 2), (1, 4), (0, 3), (0, 1)]
+    )
     for angle in (0, 0.9):
         room = Polygon(ring - 1).at(angle=angle)
         corners = room.vertices
@@ -226,7 +228,9 @@ def test_it_first_frees_an_object_that_starts_overlapped(name):
         way_out = collide.contact(Compound(walls), world.shape(walker))
         position = world.slide(walker, (0, 0)).position
         assert not intersects(world.shape(walker), Compound(walls), touching=False)
-        assert math.dist(position, (x, y)) == pytest.approx(way_out.depth if way_out else 0, abs=1e-9)
+        assert math.dist(position, (x, y)) == pytest.approx(
+            way_out.depth if way_out else 0, abs=1e-9
+        )
 
 
 def test_only_objects_whose_masks_agree_are_walls():

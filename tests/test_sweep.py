@@ -209,7 +209,11 @@ def test_shapes_on_a_grid_never_pass_into_each_other(mover_kind):
 @pytest.mark.parametrize("speed", [1e2, 1e6, 1e12, 1e40])
 def test_nothing_tunnels(kind, speed):
     rng = seeded("tunnel", kind, speed)
-    walls = [Segment(9, -50, 9, 50), Rect(9, -50, 1e-12, 100), Polyline([(9, -50), (9, 0), (9, 50)])]
+    walls = [
+        Segment(9, -50, 9, 50),
+        Rect(9, -50, 1e-12, 100),
+        Polyline([(9, -50), (9, 0), (9, 50)]),
+    ]
     for _ in range(60):
         angle = pick(rng, (0, rng.uniform(-3, 3)))
         mover, wall = random_shape(rng, kind), pick(rng, walls).at(angle=angle)
@@ -286,7 +290,9 @@ def test_a_gap_that_fits_exactly_is_free(mover):
     assert sweep(mover.at(1e-9), (0, -20), shaft) is not None
 
 
-@pytest.mark.parametrize("mover", [Point(0, 1), Segment(0, 1, 0, 2), Circle(0, 1, 0), Rect(0, 1, 0, 1)])
+@pytest.mark.parametrize(
+    "mover", [Point(0, 1), Segment(0, 1, 0, 2), Circle(0, 1, 0), Rect(0, 1, 0, 1)]
+)
 @pytest.mark.parametrize("floor", FLOORS)
 def test_a_shape_with_no_width_cannot_pass_down_a_seam(mover, floor):
     for angle in (0, math.pi / 2, 0.3, 2):
@@ -447,7 +453,12 @@ def test_a_bad_motion_is_refused(bad):
 
 
 def test_wrong_types_and_shapes_are_refused():
-    for arguments in [("box", (1, 0), BOX), (BOX, "right", BOX), (BOX, (1, 0), None), (BOX, BOX, BOX)]:
+    for arguments in [
+        ("box", (1, 0), BOX),
+        (BOX, "right", BOX),
+        (BOX, (1, 0), None),
+        (BOX, BOX, BOX),
+    ]:
         with pytest.raises(TypeError):
             sweep(*arguments)
     with pytest.raises(ValueError, match="motion"):

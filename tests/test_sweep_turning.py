@@ -52,7 +52,9 @@ def test_it_stops_at_the_first_touch(mover_kind, target_kind):
         if hit is not None:
             stopped = posed(mover, motion, turn, pivot, fraction)
             part = target.parts[hit.index] if target_kind is Compound else target
-            assert 0 < gap_between(cores_of(stopped), cores_of(part)) < 1e-9 * size_of(mover) + 1e-12
+            assert (
+                0 < gap_between(cores_of(stopped), cores_of(part)) < 1e-9 * size_of(mover) + 1e-12
+            )
             assert abs(gap_to(stopped, hit.point)) < 1e-8 and abs(gap_to(part, hit.point)) < 1e-8
             arm = hit.point - (pivot + motion * fraction)
             assert np.dot(hit.normal, motion + turn * np.array([-arm[1], arm[0]])) < 0

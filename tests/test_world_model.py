@@ -8,7 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from cast_checks import any_heading, hit_at
-from generators import KINDS, PRIMITIVES, as_array, grid_points, grid_shape, pick, random_shape, seeded
+from generators import (
+    KINDS,
+    PRIMITIVES,
+    as_array,
+    grid_points,
+    grid_shape,
+    pick,
+    random_shape,
+    seeded,
+)
 
 import collide
 from collide import ALL, Compound, Shapes, World
@@ -129,7 +138,9 @@ class Trial:
 
     def replace_with_a_copy(self):
         original = self.world
-        duplicate = pick(self.rng, (World.copy, copy.deepcopy, lambda w: pickle.loads(pickle.dumps(w))))
+        duplicate = pick(
+            self.rng, (World.copy, copy.deepcopy, lambda w: pickle.loads(pickle.dumps(w)))
+        )
         self.world = duplicate(original)
         original.remove(original.ids)
 
@@ -210,7 +221,9 @@ class Trial:
         slider, result = self.things[id], self.world.slide(id, motion)
         assert twin.slide(id, motion) == result
         slider.pose = (*result.position, slider.pose[2])
-        walls = [t.placed for t in self.things.values() if t is not slider and t.agrees_with(slider)]
+        walls = [
+            t.placed for t in self.things.values() if t is not slider and t.agrees_with(slider)
+        ]
         contact = collide.contact(Compound(walls), slider.placed)
         assert contact is None or contact.depth < 1e-12
 
@@ -222,7 +235,15 @@ def rows_of(pairs):
 
 CHANGES = [Trial.add_one, Trial.add_many, Trial.move, Trial.move, Trial.remove, Trial.regroup]
 CHANGES += [Trial.slide, Trial.fail]
-CHECKS = [Trial.look, Trial.pairs, Trial.step, Trial.query, Trial.raycast, Trial.sweep, Trial.nearest]
+CHECKS = [
+    Trial.look,
+    Trial.pairs,
+    Trial.step,
+    Trial.query,
+    Trial.raycast,
+    Trial.sweep,
+    Trial.nearest,
+]
 
 
 @pytest.mark.parametrize("on_grid", [False, True], ids=["anywhere", "on a grid"])

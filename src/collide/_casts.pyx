@@ -151,7 +151,8 @@ def raycast(target, origin, direction, max_distance=float("inf"), *, workers=1):
     cdef Ray ray
     cdef Hit hit
     cdef double limit
-    if isinstance(target, ShapeArray) or not read_ray(origin, direction, max_distance, &ray, &limit):
+    if (isinstance(target, ShapeArray)
+            or not read_ray(origin, direction, max_distance, &ray, &limit)):
         batch = RayBatch()
         batch.prepare([shapes_operand(target, "target"),
                        *ray_operands(origin, direction, max_distance)])

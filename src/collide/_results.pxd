@@ -58,7 +58,8 @@ cdef object single_cast(type kind, const Hit* hit)
 cdef Casts new_casts(type kind, const Extent* extent, HitColumns* columns)
 
 
-cdef inline void store_hit(const HitColumns* columns, Py_ssize_t row, const Hit* hit) noexcept nogil:
+cdef inline void store_hit(const HitColumns* columns, Py_ssize_t row,
+                           const Hit* hit) noexcept nogil:
     columns.reached[row], columns.index[row] = hit.reached, hit.index
     columns.point[2 * row], columns.point[2 * row + 1] = hit.point.x, hit.point.y
     columns.normal[2 * row], columns.normal[2 * row + 1] = hit.normal.x, hit.normal.y

@@ -15,7 +15,7 @@ from collide._kernels.build cimport (
 from collide._kernels.build cimport scale as scale_geom
 from collide._kernels.geom cimport (
     CAPSULE, CIRCLE, COMPOUND, POINT, POLYGON, POLYLINE, RECT, SEGMENT, Fields, Geom, clear,
-    field_count, fields_of, in_range, vertices,
+    field_count, fields_of, in_range,
 )
 from collide._kernels.geom cimport OBB as OBB_KIND
 from collide._kernels.cutting cimport cut_into_pieces
@@ -307,14 +307,14 @@ cdef list ring_spans(const Geom* g):
 cdef class _Outline(Shape):
     cdef tuple arguments(self):
         cdef int start, count
-        outer, *holes = [point_tuples(vertices(&self.geom) + start, count)
+        outer, *holes = [point_tuples(self.geom.ring + start, count)
                          for start, count in ring_spans(&self.geom)]
         return (outer, tuple(holes)) if holes else (outer,)
 
     @property
     def vertices(self):
         """The vertices in order, without those of holes, as a read-only (k, 2) array."""
-        return frozen_array(vertices(&self.geom), ring_spans(&self.geom)[0][1])
+        return frozen_array(self.geom.ring, ring_spans(&self.geom)[0][1])
 
 
 cdef class Polygon(_Outline):

@@ -23,7 +23,8 @@ cdef object COMPLEX = np.complexfloating
 
 cdef double converted_number(object value, str name) except? -1:
     try:
-        if type(value) is not int and isinstance(value, COMPLEX):  # NumPy's would drop the imaginary part
+        # NumPy's complex numbers would drop their imaginary part.
+        if type(value) is not int and isinstance(value, COMPLEX):
             raise TypeError
         return PyFloat_AsDouble(value)
     except TypeError:

@@ -110,7 +110,8 @@ cdef bint build_grid(Grid* grid, const Boxes* sets, int sides) noexcept nogil:
     grid.sides, grid.level_count = sides, levels.count
     for side in range(sides):
         layer = grid.layers + side
-        layer.boxes, layer.columns = sets[side].boxes, columns_at(sets[side].memory, sets[side].count)
+        layer.boxes = sets[side].boxes
+        layer.columns = columns_at(sets[side].memory, sets[side].count)
         layer.cells = <unsigned int*>(<char*>sets[side].memory + columns_size(sets[side].count))
         shape_levels(layer, sets + side, &levels)
         if not sort_layer(layer, sets + side, &levels):

@@ -41,7 +41,8 @@ cdef bint split_by_class(Levels* levels, const Boxes* sets, int sides,
     for i in range(SIZE_CLASSES - 1, -1, -1):
         if classes[i].count == 0:
             continue
-        if levels.count and (level.largest <= smallest or suits_one_grid(joined(level, classes[i]))):
+        if levels.count and (level.largest <= smallest
+                             or suits_one_grid(joined(level, classes[i]))):
             level = joined(level, classes[i])
         elif levels.count == MAX_LEVELS:
             return False

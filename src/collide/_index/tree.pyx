@@ -46,7 +46,8 @@ cdef void split_in_four(Item* items, int count, int depth, int* starts) noexcept
             items + starts[widest], starts[widest + 2] - starts[widest])
 
 
-cdef void build_node(Builder* builder, int number, Item* items, int count, int depth) noexcept nogil:
+cdef void build_node(Builder* builder, int number, Item* items, int count,
+                     int depth) noexcept nogil:
     """Fills that node, and takes further ones from the builder: at most 2 * count / 3."""
     cdef int lane, size
     cdef int starts[5]

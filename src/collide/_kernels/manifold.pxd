@@ -42,8 +42,9 @@ cdef inline double long_tail(double x) noexcept nogil:
 
 cdef inline bint is_clean(Box a, Box b, Vec normal) noexcept nogil:
     """Whether a move along the normal can be worked out, and applied, without rounding."""
-    cdef double x = long_tail(a.min_x) + long_tail(a.max_x) + long_tail(b.min_x) + long_tail(b.max_x)
-    cdef double y = long_tail(a.min_y) + long_tail(a.max_y) + long_tail(b.min_y) + long_tail(b.max_y)
+    cdef double x, y
+    x = long_tail(a.min_x) + long_tail(a.max_x) + long_tail(b.min_x) + long_tail(b.max_x)
+    y = long_tail(a.min_y) + long_tail(a.max_y) + long_tail(b.min_y) + long_tail(b.max_y)
     return ((normal.y == 0) & (x == 0)) | ((normal.x == 0) & (y == 0))
 
 

@@ -5,8 +5,8 @@ from libc.math cimport INFINITY, fabs, sqrt
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport cross_of, edge_gap, reach_of
 from collide._geom.vec cimport (
-    EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, largest, left_of, lesser, minus,
-    negated, point_box, same, sign, times, unit, vec,
+    EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, largest, left_of, lesser,
+    minus, negated, point_box, same, sign, times, unit, vec,
 )
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
@@ -105,7 +105,8 @@ cdef inline int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except
     return 0
 
 
-cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray, Hit* best) noexcept nogil:
+cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray,
+                                Hit* best) noexcept nogil:
     cdef Vec offset = minus(centre, ray.origin)
     cdef double along = dot(offset, ray.forward), aside = cross(ray.forward, offset)
     # The slack keeps a ray from slipping between two circles that just touch.

@@ -150,7 +150,7 @@ cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
 
 cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
                          double slack, Impact* impact, Graze* graze) noexcept nogil:
-    """Returns an Outcome, and fills in `impact` or `graze` to match. A graze may miss by `slack`."""
+    """Returns an Outcome, and sets `impact` or `graze` to match. A graze may miss by `slack`."""
     cdef Obstacle obstacle = obstacle_for(target, mover, sides)
     cdef double tolerance = obstacle.tolerance, right = INFINITY, left = -INFINITY
     cdef Vec forward = motion.forward

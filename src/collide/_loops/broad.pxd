@@ -21,7 +21,8 @@ cdef struct Broad:
 
 
 cdef int open_broad(Broad* broad, const Pairing* pairing) except -1 nogil
-cdef int find_bounds(Broad* broad, Narrow* narrow, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
+cdef int find_bounds(Broad* broad, Narrow* narrow, Py_ssize_t start,
+                     Py_ssize_t stop) except -1 nogil
 cdef Py_ssize_t choose_method(Broad* broad, const Pairing* pairing) noexcept nogil
 cdef Py_ssize_t confirm_method(Broad* broad, Narrow* narrow) except -1 nogil
 cdef int scan_broad(const Broad* broad, Narrow* narrow, Py_ssize_t start,

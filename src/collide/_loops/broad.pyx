@@ -58,7 +58,8 @@ cdef inline int load_block(Narrow* narrow, int side, Py_ssize_t start,
     return count
 
 
-cdef int find_bounds(Broad* broad, Narrow* narrow, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+cdef int find_bounds(Broad* broad, Narrow* narrow, Py_ssize_t start,
+                     Py_ssize_t stop) except -1 nogil:
     """For that range of the rows of both sides, one side after the other."""
     cdef double half_margin = 0.5 * narrow.pairing.rule.margin
     cdef Py_ssize_t at, end, i

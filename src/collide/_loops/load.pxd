@@ -100,7 +100,8 @@ cdef inline void copy_chosen(Lanes* lanes, const int* rows, int count) noexcept 
             copy_run(lanes, index, i, 1)
         return
     if source.packed:
-        data, step, width = source.streams[0].data, source.streams[0].strides[0], source.stream_count
+        data, step = source.streams[0].data, source.streams[0].strides[0]
+        width = source.stream_count
         for i in range(count):
             for stream in range(5):
                 if stream < width:
@@ -193,8 +194,9 @@ cdef inline bint read_rings(Lanes* lanes) noexcept nogil:
             prefetch(lanes.ring[min(i + k + 16, size - 1)] + 64)
         for vertex in range(count):
             for k in range(4):
-                lanes.x[vertex][i + k] = read_double(rings[k] + vertex * vertex_stride)
-                lanes.y[vertex][i + k] = read_double(rings[k] + vertex * vertex_stride + axis_stride)
+                lanes.x[vertex][i + k] = read_double(rings[k])
+                lanes.y[vertex][i + k] = read_double(rings[k] + axis_stride)
+                rings[k] += vertex_stride
     for i in range(size if lanes.any_absent else 0):
         for vertex in range(count if lanes.absent[i] else 0):
             lanes.x[vertex][i] = lanes.y[vertex][i] = 0

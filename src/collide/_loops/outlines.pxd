@@ -168,7 +168,7 @@ cdef inline void judge_findings(Lanes* a, Lanes* b, int count, Rule rule, const 
     cdef const double* b_radii = radii_of(b)
     cdef double touching = HIT if rule.touching else UNSURE, reach, gap, error, by_reach
     # A line can cross a bow tie at its waist, where there is no interior.
-    cdef double crossed = touching if POLYGON in (a.source.kind, b.source.kind) else HIT
+    cdef double crossed = touching if a.source.kind == POLYGON or b.source.kind == POLYGON else HIT
     cdef int row
     for row in range(count):
         verdicts[row] = verdict_on_outlines(found, row, touching, crossed)

@@ -31,7 +31,8 @@ cdef cnp.ndarray read_ids(object values):
         array = np.reshape([read_id(value) for value in array.flat], array.shape)
     if array.dtype.kind not in "iu" and array.size:
         raise TypeError(f"ids must be integers, not {array.dtype}")
-    return cnp.PyArray_FROM_OTF(array, cnp.NPY_INT64, cnp.NPY_ARRAY_CARRAY_RO | cnp.NPY_ARRAY_FORCECAST)
+    return cnp.PyArray_FROM_OTF(array, cnp.NPY_INT64,
+                                cnp.NPY_ARRAY_CARRAY_RO | cnp.NPY_ARRAY_FORCECAST)
 
 
 cdef int known_slot(const Store* store, int64_t id) except -1:
@@ -100,4 +101,5 @@ cdef int refuse_pose_row(Py_ssize_t row, double x, double y, double angle) excep
         read_pose(x, y, angle, &pose)
     except ValueError as error:
         raise ValueError(f"row {row}: {error}") from None
-    raise ValueError(f"row {row}: the placed shape is past a limit: 1e50 for x and y, 1e9 for angle")
+    raise ValueError(f"row {row}: the placed shape is past a limit: "
+                     "1e50 for x and y, 1e9 for angle")

@@ -195,7 +195,8 @@ cdef WorldBatch query_batch(object shapes, Rule rule, object mask, object ignore
     return batch
 
 
-cdef WorldBatch nearest_batch(object shapes, Py_ssize_t k, double limit, object mask, object ignore):
+cdef WorldBatch nearest_batch(object shapes, Py_ssize_t k, double limit, object mask,
+                              object ignore):
     cdef NearestBatch batch = NearestBatch()
     batch.k, batch.limit = k, limit
     batch.take([shapes], mask, ignore)

@@ -59,7 +59,8 @@ cdef class Additions:
         ids, nested = np.arange(store.next_id, store.next_id + count).reshape(self.shape), {}
         try:
             for row in range(count):
-                base = <const Geom*>&(<Shape>self.shapes).geom if reader is None else reader.geom(row)
+                base = (<const Geom*>&(<Shape>self.shapes).geom if reader is None
+                        else reader.geom(row))
                 pose = pose_at(number_at(x, row), number_at(y, row), number_at(angle, row))
                 filter.group, filter.mask = bits_at(group, row), bits_at(mask, row)
                 entry = stage(store, base, pose, filter, number_at(static, row) != 0)

@@ -140,7 +140,8 @@ cdef cnp.ndarray pairs_missing_from(cnp.ndarray pairs, cnp.ndarray others):
         while row < end and other < other_end:
             order = row[0] - other[0] if row[0] != other[0] else row[1] - other[1]
             out[0], out[1] = row[0], row[1]
-            out, row, other = out + 2 * (order < 0), row + 2 * (order <= 0), other + 2 * (order >= 0)
+            out += 2 * (order < 0)
+            row, other = row + 2 * (order <= 0), other + 2 * (order >= 0)
         memcpy(out, row, (end - row) * 8)
         result = new_pairs((out - missing + (end - row)) // 2)
         memcpy(cnp.PyArray_DATA(result), missing, result.shape[0] * 16)

@@ -98,7 +98,8 @@ cdef int sweep_scope(Sweep* search, const Scope* scope) except -1 nogil:
     return 0
 
 
-cdef int find_impact(const Scope* scope, const Geom* mover, Motion motion, Hit* hit) except -1 nogil:
+cdef int find_impact(const Scope* scope, const Geom* mover, Motion motion,
+                     Hit* hit) except -1 nogil:
     cdef Sweep search
     open_sweep(&search, mover, motion)
     try:

@@ -323,6 +323,16 @@ def test_a_capsule_lying_on_a_tilted_floor(floor):
         check_frees(floor.at(angle=angle), Capsule(1, 0.02, 2, 0.02, 0.05).at(angle=angle))
 
 
+@pytest.mark.parametrize(
+    "small", [Rect(0, -1e-4, 1e-3, 1e-3), Capsule(0, 1e-3, 1e-3, 1e-3, 2e-3), Circle(0, 1e-3, 2e-3)]
+)
+def test_a_small_shape_near_the_end_of_a_long_tilted_floor(small):
+    for angle, x in product(np.linspace(0, 7, 100), (0, 1e-3, 0.01, 8)):
+        for tilt in (0, 1e-14, -1e-14, 3e-14):
+            pose = (3, 5, angle)
+            check_frees(Rect(0, -1, 8, 1).at(*pose), small.at(x, 0, tilt).at(*pose))
+
+
 def test_a_face_gives_two_points_and_a_corner_one():
     floor = Rect(0, 0, 10, 1)
     assert sorted(contact(floor, Rect(2, 0.5, 3, 3)).points) == [(2, 0.75), (5, 0.75)]

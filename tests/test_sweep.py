@@ -196,6 +196,9 @@ def test_shapes_on_a_grid_never_pass_into_each_other(mover_kind):
         path = mover.at(*np.outer(motion, steps * fraction))
         if hit is not None:
             assert distance(moved(mover, motion, fraction), target) < 1e-12, case
+        if hit is not None and fraction > 0:
+            assert distance(moved(mover, motion, fraction), hit.point) < 1e-9, case
+            assert distance(target, hit.point) < 1e-9, case
         if has_area(mover) or has_area(target):
             if fraction > 0:
                 assert not intersects(path, target, touching=False).any(), case
@@ -273,6 +276,19 @@ def test_a_shape_that_lands_can_slide_on(mover, floor):
             assert sweep(landed, fall, b).fraction < 1e-6, case
             for motion in (5 * along, -5 * along, up):
                 assert sweep(landed, motion, b) is None, (*case, motion)
+
+
+@pytest.mark.parametrize("mover", MOVERS)
+def test_a_small_shape_lands_on_a_long_tilted_floor_at_a_point_of_both(mover):
+    for angle in np.linspace(0, 7, 100):
+        floor, fall = Rect(0, -1, 8, 1).at(3, 5, angle), 2 * heading(angle - math.pi / 2)
+        for x in (0, 0.01, 5, 8):
+            small = MOVERS[mover].at(-0.5).at(x, 1, scale=1e-3).at(3, 5, angle)
+            if hit := sweep(small, fall, floor):
+                assert distance(moved(small, fall, hit.fraction), hit.point) < 1e-9
+                assert distance(floor, hit.point) < 1e-9
+            else:
+                assert x in (0, 8)
 
 
 @pytest.mark.parametrize("mover", MOVERS)

@@ -69,11 +69,12 @@ cdef inline Support support(const Vec* points, int count, Vec direction, Vec acr
     return found
 
 
-cdef inline void set_points(Contact* contact, const Vec* a, int a_count, const Vec* b, int b_count,
+cdef inline bint set_points(Contact* contact, const Vec* a, int a_count, const Vec* b, int b_count,
                             Vec b_offset, double radius_excess, double tolerance) noexcept nogil:
     """The ends of the stretch where the shapes face each other, midway between their surfaces.
 
-    `radius_excess` is a's radius less b's.
+    `radius_excess` is a's radius less b's. Returns False if they face each other nowhere: a normal
+    that is off by a hair picks the far end of a long side.
     """
     cdef Vec normal = contact.normal, across = left_of(normal)
     cdef Support of_a = support(a, a_count, normal, across, tolerance)
@@ -86,6 +87,7 @@ cdef inline void set_points(Contact* contact, const Vec* a, int a_count, const V
     cdef bint is_one = high - low <= tolerance
     contact.first = advanced(middle, across, 0.5 * (low + high) if is_one else low)
     contact.second = advanced(middle, across, 0.5 * (low + high) if is_one else high)
+    return low - high <= tolerance
 
 
 cdef inline void try_axis(Contact* best, Vec axis, double offset, double reach) noexcept nogil:
@@ -103,7 +105,7 @@ cdef inline double depth_of_bounds(Box a, Box b, Vec normal) noexcept nogil:
 
 cdef inline bint boxes_contact(Frame a, const Vec* a_corners, Box a_box, Frame b,
                                const Vec* b_corners, Box b_box, Contact* contact) noexcept nogil:
-    """For two boxes that meet. Returns False if they are too close to only touching."""
+    """For two boxes that meet. Returns False if they barely do, or need more care otherwise."""
     cdef double tolerance = tolerance_for(a_box, b_box)
     cdef Vec offset = minus(b.centre, a.centre)
     cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
@@ -112,9 +114,10 @@ cdef inline bint boxes_contact(Frame a, const Vec* a_corners, Box a_box, Frame b
     try_axis(contact, left_of(a.axis), cross(a.axis, offset), along_a.y)
     try_axis(contact, b.axis, dot(b.axis, offset), along_b.x)
     try_axis(contact, left_of(b.axis), cross(b.axis, offset), along_b.y)
-    set_points(contact, a_corners, 4, b_corners, 4, vec(0, 0), 0, tolerance)
+    cdef bint facing = set_points(contact, a_corners, 4, b_corners, 4, vec(0, 0), 0, tolerance)
+    cdef bint solid = lesser(lesser(a.half.x, a.half.y), lesser(b.half.x, b.half.y)) > tolerance
     cdef bint clean = is_clean(a_box, b_box, contact.normal)
-    cdef bint sure = clean | (contact.depth > tolerance)
+    cdef bint sure = facing & solid & (clean | (contact.depth > tolerance))
     contact.depth = (depth_of_bounds(a_box, b_box, contact.normal) if clean
                      else contact.depth + padding_for(tolerance))
     return sure

@@ -1,14 +1,13 @@
 """The Minkowski difference of two convex shapes, which turns either into a point."""
 
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY
 
 from collide._geom.vec cimport (
-    Vec, advanced, cross, dot, either, greater, left_of, lesser, minus, negated, plus, right_of,
+    Vec, advanced, cross, dot, either, greater, left_of, length, minus, negated, plus, right_of,
     same, times, unit, vec,
 )
 from collide._kernels.geom cimport Geom, is_box, vertices
 from collide._kernels.manifold cimport tolerance_for
-from collide._kernels.nearest cimport inverse_square, share_along
 
 
 cdef struct Tour:
@@ -112,37 +111,52 @@ cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) no
     return obstacle
 
 
-cdef inline Vec offset_from_ring(const Obstacle* obstacle, Vec p) noexcept nogil:
-    cdef Vec nearest = vec(0, 0), offset, along
-    cdef double least = INFINITY
-    cdef int i
-    for i in range(obstacle.count):
-        offset, along = minus(p, obstacle.sides[i].start), obstacle.sides[i].along
-        offset = advanced(offset, along, -share_along(offset, along, inverse_square(along)))
-        nearest = either(dot(offset, offset) < least, offset, nearest)
-        least = lesser(least, dot(offset, offset))
-    return nearest
+cdef inline int side_after(const Obstacle* obstacle, int i) noexcept nogil:
+    return i + 1 if i + 1 < obstacle.count else 0
+
+
+cdef inline int side_before(const Obstacle* obstacle, int i) noexcept nogil:
+    return i - 1 if i else obstacle.count - 1
+
+
+cdef inline bint walk_to_nearest(const Obstacle* obstacle, Vec p, int* at) noexcept nogil:
+    """Goes on to the side that faces the point; or returns True, at the side whose start does.
+
+    Heights alone cannot tell apart two sides that are nearly parallel.
+    """
+    cdef const Side* sides = obstacle.sides
+    cdef int _step, other
+    for _step in range(obstacle.count):
+        if dot(minus(p, sides[at[0]].start), sides[at[0]].along) <= 0:
+            other = side_before(obstacle, at[0])
+            if dot(minus(p, sides[at[0]].start), sides[other].along) >= 0:
+                return True
+        else:
+            other = side_after(obstacle, at[0])
+            if dot(minus(p, sides[other].start), sides[at[0]].along) < 0:
+                return False
+        at[0] = other
+    return True
 
 
 cdef Separation separation(const Obstacle* obstacle, Vec move) noexcept nogil:
     """How far apart the shapes are after that move, or how deep they overlap."""
     cdef Separation result
-    cdef const Side* side
-    cdef double height, distance
-    cdef Vec offset
+    cdef double height
     cdef int best = 0, i
     result.gap = -INFINITY
     for i in range(obstacle.count):
         height = dot(minus(move, obstacle.sides[i].start), obstacle.sides[i].normal)
         best = i if height > result.gap else best
         result.gap = greater(height, result.gap)
-    side = obstacle.sides + best
-    result.normal = side.normal
-    if result.gap >= -obstacle.tolerance or obstacle.count == 1:
-        if not 0 < dot(minus(move, side.start), side.along) < dot(side.along, side.along):
-            offset = offset_from_ring(obstacle, move)
-            distance = sqrt(dot(offset, offset))
-            if distance > obstacle.tolerance or obstacle.count == 1:
-                result.gap, result.normal = distance, unit(offset)
+    result.normal = obstacle.sides[best].normal
+    cdef bint at_corner = walk_to_nearest(obstacle, move, &best)
+    cdef Vec offset = minus(move, obstacle.sides[best].start)
+    if not at_corner:
+        if dot(offset, obstacle.sides[best].normal) >= result.gap - obstacle.tolerance:
+            result.normal = obstacle.sides[best].normal
+    elif obstacle.count == 1 or (result.gap >= -obstacle.tolerance
+                                 and length(offset) > obstacle.tolerance):
+        result.gap, result.normal = length(offset), unit(offset)
     result.gap -= obstacle.radius
     return result

@@ -15,7 +15,9 @@ from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, is_convex, is_thin, vertices
 from collide._kernels.manifold cimport Contact, padding_for, set_points, tolerance_for
 from collide._kernels.motion cimport GRAZE, IMPACT, IN_LINE, Graze, Impact, Motion, stopping_gap
-from collide._kernels.obstacle cimport Side, close_room, open_room, sides_in
+from collide._kernels.obstacle cimport (
+    Obstacle, Room, Side, close_room, obstacle_for, open_room, separation, sides_in,
+)
 from collide._kernels.raycast cimport Hit, no_hit
 from collide._kernels.straight cimport straight_impact
 from collide._kernels.turning cimport swing_radius, turning_impact
@@ -231,28 +233,39 @@ cdef void close_seams(Sweep* search) noexcept nogil:
         grazes[kept], ongoing = graze, kept + 1
 
 
-cdef Vec point_of(const Impact* impact, Vec move) noexcept nogil:
+cdef inline bint set_impact_points(Contact* touch, const Impact* impact, Vec move) noexcept nogil:
+    return set_points(touch, vertices(impact.target), impact.target.count, vertices(impact.mover),
+                      impact.mover.count, move, impact.target.radius - impact.mover.radius,
+                      tolerance_for(impact.target.box, impact.mover.box))
+
+
+cdef int find_point(Impact* impact, Vec move, Room* room) except -1 nogil:
+    cdef Obstacle obstacle
     cdef Contact touch
-    if impact.mover == NULL:
-        return impact.point
     touch.normal = impact.normal
-    set_points(&touch, vertices(impact.target), impact.target.count, vertices(impact.mover),
-               impact.mover.count, times(move, impact.fraction),
-               impact.target.radius - impact.mover.radius,
-               tolerance_for(impact.target.box, impact.mover.box))
-    return times(plus(touch.first, touch.second), 0.5)
+    if not set_impact_points(&touch, impact, move):
+        obstacle = obstacle_for(impact.target, impact.mover,
+                                sides_in(room, impact.target, impact.mover))
+        touch.normal = separation(&obstacle, move).normal
+        set_impact_points(&touch, impact, move)
+    impact.point = times(plus(touch.first, touch.second), 0.5)
+    return 0
 
 
 cdef int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
+    cdef Impact* first = &search.first
     if search.grazes.count:
         close_seams(search)
     hit[0] = no_hit(1)
-    if search.index >= 0:
-        if search.first.at_corner:
-            settle_normal(&search.meetings, times(search.motion.move, search.first.fraction),
-                          search.motion.forward, &search.room, &search.first.normal)
-        hit.reached, hit.normal, hit.index = search.fraction, search.first.normal, search.index
-        hit.point = point_of(&search.first, search.motion.move)
+    if search.index < 0:
+        return 0
+    cdef Vec move = times(search.motion.move, first.fraction)
+    if first.mover != NULL:
+        find_point(first, move, &search.room)
+    if first.at_corner:
+        settle_normal(&search.meetings, move, search.motion.forward, &search.room, &first.normal)
+    hit.reached, hit.index = search.fraction, search.index
+    hit.point, hit.normal = first.point, first.normal
     return 0
 
 

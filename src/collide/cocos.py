@@ -97,7 +97,7 @@ class UITransform:
         box = _shapes.Rect(-anchor_x * width, -anchor_y * height, width, height)
         is_even = isinstance(self.scale, Real)
         scale = self.scale if is_even else _cocos.checked_pair(self.scale, "scale")
-        return box.at(scale=scale)  # type: ignore[return-value]
+        return box.at(scale=scale)
 
     def getOrientedBox(self) -> OBB:
         """The node's true box."""
@@ -108,7 +108,7 @@ class UITransform:
         # Taking whole turns off first keeps a multiple of 90 degrees an exact quarter turn.
         degrees = math.fmod(_cocos.checked_number(self.angle, "angle"), 360)
         x, y = _cocos.checked_pair(self.position, "position")
-        return centred.at(x, y, math.radians(degrees))  # type: ignore[return-value]
+        return centred.at(x, y, math.radians(degrees))
 
     def getBoundingBox(self) -> Rect:
         """The upright rect around the node."""

@@ -1,1 +1,2 @@
-"""Has no Python names: see the .pxd file."""
+__pyx_capi__: object
+__test__: object

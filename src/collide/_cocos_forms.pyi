@@ -1,0 +1,9 @@
+from typing import Final
+
+from collide._shapes import FIELD_NAMES as FIELD_NAMES
+
+ROLES: Final[dict[int, str]]
+ARRAY_TYPES: Final[dict[int, type]]
+
+__pyx_capi__: object
+__test__: object

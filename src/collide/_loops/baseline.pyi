@@ -1,0 +1,3 @@
+capsule: object
+
+__test__: object

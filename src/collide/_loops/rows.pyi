@@ -1,0 +1,4 @@
+class BadRowError(ValueError): ...
+
+__pyx_capi__: object
+__test__: object

@@ -94,7 +94,7 @@ _LAZY = {
     "Body": "collide.formats.body",
     "BodyFileError": "collide.formats.loading",
     "Events": "collide._world.records",
-    "Fixture": "collide.formats.body",
+    "Fixture": "collide.formats.fixture",
     "Intersection2D": "collide.cocos",
     "Nearest": "collide._world.records",
     "Slide": "collide._world.records",
@@ -114,7 +114,8 @@ if TYPE_CHECKING:
     from collide._world.records import Events, Nearest, Slide
     from collide._world.world import World
     from collide.cocos import Intersection2D
-    from collide.formats.body import Body, Fixture
+    from collide.formats.body import Body
+    from collide.formats.fixture import Fixture
     from collide.formats.loading import Bodies, BodyFileError, load_bodies
     from collide.formats.saving import save_bodies
 else:

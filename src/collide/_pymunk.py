@@ -1,8 +1,8 @@
-"""Builds a pymunk (Chipmunk) body from a `Body`."""
+"""Builds a pymunk (Chipmunk) body from a body's fixtures and settings."""
 
 import math
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from collide._shapes import (
     Segment,
     Shape,
 )
-from collide.formats.body import Body, Fixture
+from collide.formats.fixture import Fixture
 
 with needs_extra("pymunk"):
     import pymunk
@@ -37,14 +37,19 @@ class Material(NamedTuple):
 
 
 def to_pymunk(
-    body: Body, placed: Compound, scale: float, body_type: int | None, default: Material
+    fixtures: Iterable[Fixture],
+    settings: Mapping[str, Any],
+    placed: Compound,
+    scale: float,
+    body_type: int | None,
+    default: Material,
 ) -> pymunk.Body:
     for name, value in (("scale", scale), ("density", default.density)):
         if not 0 < value < math.inf:
             raise ValueError(f"{name} must be positive and finite, not {value}")
-    result = pymunk.Body(body_type=_body_type(body.properties) if body_type is None else body_type)
+    result = pymunk.Body(body_type=_body_type(settings) if body_type is None else body_type)
     parts = iter(placed.parts)
-    for fixture in body.fixtures:
+    for fixture in fixtures:
         radius = fixture.properties.get("corner_radius", 0) * scale
         own = Compound(list(islice(parts, len(fixture.shapes)))).at(scale=scale)
         shapes = [shape for leaf in leaves(own) for shape in _shapes(result, leaf, radius)]
@@ -52,8 +57,8 @@ def to_pymunk(
         if result.body_type == pymunk.Body.DYNAMIC:
             _weigh(shapes, fixture, default)
     if result.body_type == pymunk.Body.DYNAMIC:
-        _settle_mass(result, body.properties, default)
-        _set_motion(result, body.properties, scale)
+        _settle_mass(result, settings, default)
+        _set_motion(result, settings, scale)
     return result
 
 

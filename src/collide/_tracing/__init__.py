@@ -9,8 +9,9 @@ from collide._shapes import Polygon
 from collide._tracing.pixels import alpha_of
 from collide._tracing.rings import islands_of
 from collide._tracing.simplify import simplified
-from collide.formats.body import Body, Fixture
+from collide.formats.body import Body
 from collide.formats.body_editor import MAX_PIECE_VERTICES
+from collide.formats.fixture import Fixture
 
 
 def trace(

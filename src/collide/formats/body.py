@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from collide._arrays import Points
 from collide._core import intersects
 from collide._shapes import Compound, Point, Shape
 from collide._text import counted, quoted
+from collide.formats.fixture import Fixture
 
 if TYPE_CHECKING:
     import pymunk
@@ -23,26 +24,6 @@ Pair = tuple[float, float]
 
 _PLACEMENTS_KEPT = 16
 _COVERAGE_SAMPLES = 4096
-
-
-@dataclass(frozen=True)
-class Fixture:
-    """Shapes that share a material and a filter. A field that the file lacks is None.
-
-    `properties` has the fixture's fields, geometry aside, under the file's own names.
-    """
-
-    shapes: tuple[Shape, ...]
-    density: float | None = None
-    mass: float | None = None
-    friction: float | None = None
-    restitution: float | None = None
-    category: int | None = None
-    mask: int | None = None
-    group: int | str | None = None
-    sensor: bool | None = None
-    label: str | None = None
-    properties: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -197,7 +178,8 @@ class Body:
         from collide._pymunk import Material, to_pymunk
 
         shape = self.shape(width, height, anchor=anchor)
-        return to_pymunk(self, shape, scale, body_type, Material(density, friction, restitution))
+        material = Material(density, friction, restitution)
+        return to_pymunk(self._fixtures, self.properties, shape, scale, body_type, material)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Body):

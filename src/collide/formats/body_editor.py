@@ -9,8 +9,9 @@ import numpy as np
 from collide._parts import leaves
 from collide._shapes import OBB, Circle, Polygon, Rect, Shape
 from collide.formats import schema
-from collide.formats.body import Body, Fixture, Frame, Pair
+from collide.formats.body import Body, Frame, Pair
 from collide.formats.dialect import Dialect
+from collide.formats.fixture import Fixture
 from collide.formats.schema import amount, array, number, point, record, ring, text
 
 MAX_PIECE_VERTICES = 8  # Box2D's limit, which the editor keeps to

@@ -7,9 +7,10 @@ from typing import Any
 
 from collide._shapes import Circle, Polygon, Polyline, Shape
 from collide.formats import schema
-from collide.formats.body import Body, Fixture, Frame, Pair
+from collide.formats.body import Body, Frame, Pair
 from collide.formats.dialect import Dialect
 from collide.formats.documents import keys_and_values
+from collide.formats.fixture import Fixture
 from collide.formats.schema import (
     Fault,
     Rule,

@@ -50,6 +50,8 @@ cdef cnp.ndarray restore_state(Store* store, dict nestings, object state):
     """Fills an empty store, and returns the pairs at the last step."""
     if not isinstance(state, dict) or state.get("format") != FORMAT:
         raise ValueError("this is not a saved world, or a later release of collide saved it")
+    if missing := {"objects", "next_id", "pairs"} - state.keys():
+        raise ValueError(f"a saved world lacks its {' and '.join(sorted(missing))}")
     for saved in state["objects"]:
         restore_object(store, nestings, tuple(saved))
     if not store.next_id <= read_id(state["next_id"]) < 2**53:

@@ -210,9 +210,13 @@ def checked_size(size: Any) -> Pair:
 def _checked_length(length: Any, name: str) -> float:
     if not isinstance(length, Real):
         raise TypeError(f"{name} must be a real number, not {type(length).__name__}")
-    if not 0 < float(length) < math.inf:
+    try:
+        value = float(length)
+    except OverflowError:
+        raise ValueError(f"{name} is too large: the limit is 1e50") from None
+    if not 0 < value < math.inf:
         raise ValueError(f"{name} must be positive and finite, not {length}")
-    return float(length)
+    return value
 
 
 def _checked_anchor(anchor: Any) -> Pair:

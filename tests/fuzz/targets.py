@@ -1,0 +1,35 @@
+"""Which target a seed runs."""
+
+import warnings
+from contextlib import suppress
+
+from fuzz import inputs, queries
+from fuzz.case import Caller, Refused
+from fuzz.draws import Draws
+
+TARGETS = [
+    queries.one_pair,
+    queries.one_cast,
+    queries.pieces,
+    queries.arrays,
+    queries.many_rays,
+    queries.all_pairs,
+    queries.worlds,
+    queries.cocos,
+    inputs.constructors,
+    inputs.arguments,
+    inputs.pickles,
+    inputs.blank_objects,
+    inputs.body_files,
+    inputs.sprites,
+]
+
+
+def target_of(seed):
+    return TARGETS[seed % len(TARGETS)]
+
+
+def run_case(seed, verbose=False):
+    with suppress(Refused), warnings.catch_warnings(action="ignore"):
+        warnings.simplefilter("error", RuntimeWarning)  # NumPy's word for an overflow or a NaN
+        target_of(seed)(Draws(seed), Caller(verbose))

@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PYTHONPATH := $(CURDIR)/src
 
-.PHONY: build demo test lint types bench clean
+.PHONY: build demo test lint types sanitized sanitize fuzz bench clean
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -32,6 +32,23 @@ types: build $(VENV)/lint.installed $(VENV)/test.installed
 
 test: lint types
 	$(BIN)/python -m pytest -q
+
+# The sanitizers need Linux and gcc. Python is not built with them, so their runtime is preloaded,
+# and C++'s after it for the packages that throw. Python frees little at exit: tests count leaks.
+SANITIZED = PYTHONPATH="$(CURDIR)/build/sanitize/lib:$(CURDIR)/tests" PYTHONMALLOC=malloc \
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+
+sanitized: $(VENV)/build.installed $(VENV)/test.installed
+	COLLIDE_SANITIZE=1 $(BIN)/python setup.py --quiet build \
+		--build-base build/sanitize --build-lib build/sanitize/lib
+
+# Capturing the file descriptors would swallow the report of a sanitizer that stops the process.
+sanitize: sanitized
+	$(SANITIZED) $(BIN)/python -m pytest -q --capture=sys $(TESTS)
+
+fuzz: sanitized
+	$(SANITIZED) $(BIN)/python -m fuzz $(FUZZ)
 
 bench: build $(VENV)/bench.installed
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -1,6 +1,7 @@
 """Builds the Cython extensions. The rest of the package is declared in pyproject.toml."""
 
 import os
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from setuptools.command.build_ext import build_ext
 SOURCE = Path("src")
 LOOPS = SOURCE / "collide" / "_loops" / "table.pyx"
 HEADER = SOURCE / "collide" / "_geom" / "platform.h"
-JOBS = os.cpu_count() or 1
+JOBS = min(os.cpu_count() or 1, 16)
 
 # Set here because a "# cython:" header does not reach a cimported .pxd.
 DIRECTIVES = {
@@ -26,38 +27,60 @@ DIRECTIVES = {
     "freethreading_compatible": True,
 }
 
-# Fused multiply-add would break the exact arithmetic and make results differ between machines.
 GCC_FLAGS = [
-    "-O3",
-    "-g0",
+    # Fused multiply-add would break the exact arithmetic and make results differ between machines.
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fvisibility=hidden",
     "-fno-wrapv",  # Python asks for wrapping, which gets in the way of vectorising
     "-Wno-uninitialized",  # Cython makes temporaries that gcc cannot see through
-    "-Wno-maybe-uninitialized",
+]
+GCC_FAST = [
+    "-O3",
+    "-g0",
     # A loop is vectorised only if everything that it calls is inlined.
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",
 ]
-MSVC_FLAGS = ["/O2", "/fp:precise"]
+# Processors differ on a float that does not fit its integer, so that check is added.
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+GCC_SANITIZED = ["-O1", "-g1", "-fno-omit-frame-pointer", *SANITIZERS]
 GCC_WIDE = {
     "avx2": ["-mavx2"],
     "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mprefer-vector-width=512"],
 }
+MSVC_FLAGS = ["/O2", "/fp:precise"]
 MSVC_WIDE = {"avx2": ["/arch:AVX2"], "avx512": ["/arch:AVX512"]}
 
 
 class BuildExtensions(build_ext):
     """Adds the flags of whichever compiler was picked."""
 
-    def build_extensions(self):
-        msvc = self.compiler.compiler_type == "msvc"
-        for module in self.extensions:
-            module.extra_compile_args = list(MSVC_FLAGS if msvc else GCC_FLAGS)
-            wide = (MSVC_WIDE if msvc else GCC_WIDE).get(module.name.rpartition(".")[2], [])
-            module.extra_compile_args += wide
+    def finalize_options(self):
+        super().finalize_options()
+        # A build in place is a developer's, so it keeps what debuggers and profilers read.
+        self.is_stripped = not self.inplace
         self.parallel = self.parallel or JOBS
+
+    def flags(self, instruction_set):
+        """Those for the compiler, and those for the linker."""
+        if self.compiler.compiler_type == "msvc":
+            return MSVC_FLAGS + MSVC_WIDE.get(instruction_set, []), []
+        common = GCC_FLAGS + GCC_WIDE.get(instruction_set, [])
+        if os.environ.get("COLLIDE_SANITIZE"):
+            return common + GCC_SANITIZED, SANITIZERS
+        if self.is_stripped and sys.platform == "linux":
+            return common + GCC_FAST + ["-fno-asynchronous-unwind-tables"], ["-s"]
+        if self.is_stripped and sys.platform == "darwin":
+            return common + GCC_FAST, ["-Wl,-x,-dead_strip"]
+        return common + GCC_FAST, []
+
+    def build_extensions(self):
+        if self.compiler.compiler_type == "msvc":
+            self.compiler.initialize()  # it would do so on first use, which is not thread-safe
+        for module in self.extensions:
+            flags = self.flags(module.name.rpartition(".")[2])
+            module.extra_compile_args, module.extra_link_args = flags
         super().build_extensions()
 
 
@@ -72,12 +95,8 @@ def extension(name, source):
 
 
 def translated(extensions, folder):
-    return cythonize(
-        extensions,
-        build_dir=f"build/{folder}",
-        include_path=[str(SOURCE)],
-        compiler_directives=DIRECTIVES,
-    )
+    options = {"include_path": [str(SOURCE)], "compiler_directives": DIRECTIVES, "quiet": True}
+    return cythonize(extensions, nthreads=JOBS, build_dir=f"build/{folder}", **options)
 
 
 def instruction_sets():
@@ -98,4 +117,5 @@ def all_extensions():
     return modules
 
 
-setup(ext_modules=all_extensions(), cmdclass={"build_ext": BuildExtensions})
+if __name__ == "__main__":  # Cython's worker processes may import this file afresh
+    setup(ext_modules=all_extensions(), cmdclass={"build_ext": BuildExtensions})

@@ -22,7 +22,7 @@ def parsed_arguments():
 
 
 def fuzz(options):
-    watcher, faults, cases = Watcher(options.patience), defaultdict(list), Counter()
+    watcher, faults, cases = Watcher(), defaultdict(list), Counter()
     deadline = time.monotonic() + options.seconds
     for seed in itertools.count(options.start):
         name = target_of(seed).__name__
@@ -30,7 +30,7 @@ def fuzz(options):
             break
         if not options.only or name in options.only:
             cases[name] += 1
-            if fault := watcher.fault_of(seed):
+            if fault := watcher.fault_of(seed, options.patience):
                 faults[f"{name}: {fault}"].append(seed)
     watcher.stop()
     for fault, seeds in sorted(faults.items()):

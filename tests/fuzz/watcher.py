@@ -20,8 +20,8 @@ def serve(connection, run):
 
 
 class Watcher:
-    def __init__(self, patience, run=run_case):
-        self.patience, self.run, self.child = patience, run, None
+    def __init__(self, run=run_case):
+        self.run, self.child = run, None
 
     def start(self):
         context = multiprocessing.get_context("spawn")
@@ -38,15 +38,15 @@ class Watcher:
             self.connection.close()
         self.child = None
 
-    def fault_of(self, seed):
+    def fault_of(self, seed, patience):
         """What went wrong in that case, or None."""
         if not self.child:
             self.start()
         self.connection.send(seed)
         try:
-            if self.connection.poll(self.patience):
+            if self.connection.poll(patience):
                 return self.connection.recv()
-            fault = f"no answer in {self.patience:g} s"
+            fault = f"no answer in {patience:g} s"
         except (EOFError, OSError):
             fault = "crashed"
         self.stop()

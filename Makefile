@@ -45,7 +45,7 @@ sanitized: $(VENV)/build.installed $(VENV)/test.installed
 
 # Capturing the file descriptors would swallow the report of a sanitizer that stops the process.
 sanitize: sanitized
-	$(SANITIZED) $(BIN)/python -m pytest -q --capture=sys $(TESTS)
+	$(SANITIZED) $(BIN)/python -m pytest -q --capture=sys -m "not measures_memory" $(TESTS)
 
 fuzz: sanitized
 	$(SANITIZED) $(BIN)/python -m fuzz $(FUZZ)

@@ -40,6 +40,7 @@ def test_too_many_pairs_is_a_memory_error():
     """)
 
 
+@pytest.mark.measures_memory
 def test_pairs_takes_at_most_150_bytes_a_shape():
     used = output_of("""
         fields = rng.random((1_000_000, 5))
@@ -52,6 +53,7 @@ def test_pairs_takes_at_most_150_bytes_a_shape():
     assert 0 < int(used) <= 150_000_000
 
 
+@pytest.mark.measures_memory
 def test_memory_stays_flat_over_ten_million_adds_and_removes():
     growth = output_of("""
         world = World()

@@ -7,11 +7,17 @@
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
-#define load_pointer(slot) (*(void *volatile *)(slot))
+#pragma fp_contract(off) /* before Visual Studio 2022, /fp:precise may fuse multiply and add */
 #define publish_pointer(slot, value) \
     (_InterlockedCompareExchangePointer((void *volatile *)(slot), value, NULL) == NULL)
 #define add_atomically(slot, amount) (_InterlockedExchangeAdd64(slot, amount) + (amount))
+#if defined(_M_X64)
+#define load_pointer(slot) (*(void *volatile *)(slot))
 #define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else /* on Arm, a volatile read does not order the reads after it */
+#define load_pointer(slot) _InterlockedCompareExchangePointer((void *volatile *)(slot), NULL, NULL)
+#define prefetch(address) ((void)0)
+#endif
 #else
 #define load_pointer(slot) __atomic_load_n((void **)(slot), __ATOMIC_ACQUIRE)
 #define publish_pointer(slot, value) __sync_bool_compare_and_swap((void **)(slot), NULL, value)

@@ -21,7 +21,7 @@ from body_files import (
 )
 from PIL import Image
 
-from collide import load_bodies
+from collide import __version__, instruction_set, load_bodies
 from collide.cli import main
 
 
@@ -76,12 +76,14 @@ def test_info(run, tmp_path):
         ("hit p2.bodies hero 0 -inf", "y must be finite"),
         ("hit p2.bodies hero 0 0 --size 0 1", "width must be positive"),
         ("hit p2.bodies hero 0 0 --anchor 0.5 0.5", "pass --size W H"),
+        ("hit p2.bodies hero 0 0 --anchor nan 0", "anchor x must be finite, not nan\n"),
         ("convert p2.bodies -o out.json", "size of 'hero': pass --size W H or --sprites"),
         ("convert p2.bodies -o out.json --sprites art", "art: No such file"),
         ("convert p2.bodies -o bad.json --size 1 1", "bad.json exists: pass --force"),
         ("convert p2.bodies -o . -f --size 1 1", "not a regular file"),
         ("show p2.bodies -o bad.json", "bad.json exists: pass --force"),
-        ("show p2.bodies -o out.doc", "'doc' is not supported"),
+        ("show p2.bodies -o out.doc", "must end in .png, .jpg, .svg or .pdf"),
+        ("show p2.bodies -o out.pgf", "must end in .png"),
         ("show p2.bodies -o absent/out.png", "there is no folder absent"),
         ("trace p2.bodies -o bad.json", "bad.json exists: pass --force"),
         ("trace p2.bodies -o out.json", "p2.bodies is not an image"),
@@ -160,6 +162,11 @@ def test_running_the_module():
     done = python("-m", "collide", "hit", EXAMPLES / "bodies.json", "ship", "0", "-0.1")
     assert (done.returncode, done.stdout) == (0, "hit\n")
     assert python("-m", "collide", "hit").returncode == 2
+
+
+def test_version():
+    done = python("-m", "collide", "--version")
+    assert done.stdout == f"collide {__version__} ({instruction_set} loops)\n"
 
 
 def test_the_demo():

@@ -18,7 +18,7 @@ LAYERS = [
     "_world _cocos _cocos_forms cocos _geojson _convert",
     "formats _pymunk _tracing",
     "_drawing _svg plot _sheet",
-    "cli __main__ __init__",
+    "__init__ cli __main__",
 ]
 LEVEL = {name: level for level, layer in enumerate(LAYERS) for name in layer.split()}
 

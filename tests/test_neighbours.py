@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pygame
@@ -249,5 +250,7 @@ def test_neighbours_are_not_imported_until_used():
 def test_a_missing_extra_says_what_to_install(monkeypatch, module, extra, use):
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.delitem(sys.modules, "collide._pymunk", raising=False)
-    with pytest.raises(ImportError, match=rf'pip install "collide2d\[{extra}\]"'):
+    project = tomllib.loads((EXAMPLES.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    packages = " ".join(name.partition(">")[0] for name in project["optional-dependencies"][extra])
+    with pytest.raises(ImportError, match=rf"pip install {packages} .*collide2d\[{extra}\]"):
         use()

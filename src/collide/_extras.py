@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Named one by one, so that the advice works however collide itself was installed.
+_PACKAGES = {"trace": "pillow contourpy tqdm", "plot": "matplotlib pillow", "pymunk": "pymunk"}
+
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
@@ -12,5 +15,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         package = str(error.name).partition(".")[0].replace("PIL", "Pillow")
         raise ModuleNotFoundError(
-            f'{package} is not installed: run pip install "collide2d[{extra}]"', name=error.name
+            f"{package} is not installed: run pip install {_PACKAGES[extra]} "
+            f"(the extra collide2d[{extra}])",
+            name=error.name,
         ) from error

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn
 
+from collide import __version__, instruction_set
 from collide._atomic import write_atomically
 from collide._core import intersects
 from collide._extras import needs_extra
@@ -19,7 +20,7 @@ from collide._images import image_size
 from collide._shapes import Circle, Point
 from collide._text import counted, printable, quoted
 from collide._tracing import trace
-from collide.formats.body import Body, checked_size
+from collide.formats.body import Body, MissingSizeError, checked_size
 from collide.formats.loading import load_bodies, unique_names
 from collide.formats.saving import needs_size, save_bodies
 from collide.formats.sprites import find_sprite
@@ -69,6 +70,8 @@ def _message(error: Exception) -> str:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="collide", description="Inspect, test, draw and make body files.")
+    version = f"collide {__version__} ({instruction_set} loops)"
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def command(name: str, run: Any, reads_file: bool = True) -> argparse.ArgumentParser:
@@ -96,7 +99,7 @@ def _parser() -> argparse.ArgumentParser:
 
     show = command("show", _show)
     show.add_argument("names", metavar="BODY", nargs="*", help="draw only these bodies")
-    _add_output(show, "the picture: .png, .svg or .pdf")
+    _add_output(show, "the picture: .png, .jpg, .svg or .pdf")
     _add_size(show, "every sprite's size, in place of the images' own")
     _add_sprites(show)
 
@@ -185,8 +188,8 @@ def _hit(args: argparse.Namespace) -> None:
     size = checked_size(args.size) if args.size else (None, None)
     try:
         shape = body.shape(*size, anchor=args.anchor)
-    except ValueError as error:
-        raise ValueError(f"{error}{'' if args.size else ': pass --size W H'}") from None
+    except MissingSizeError as error:
+        raise ValueError(f"{error}: pass --size W H") from None
     print("hit" if intersects(shape, Point(args.x, args.y)) else "miss")
 
 
@@ -195,6 +198,9 @@ def _show(args: argparse.Namespace) -> None:
     from collide._sheet import MAX_BODIES, render_sheet
 
     _check_output(args)
+    kind = args.output.suffix[1:].lower() or "png"
+    if kind not in ("png", "jpg", "jpeg", "svg", "pdf"):
+        raise ValueError(f"{args.output}: a picture's name must end in .png, .jpg, .svg or .pdf")
     chosen = _chosen_bodies(args)
     if not chosen:
         raise ValueError(f"{args.file} has no bodies to draw")
@@ -204,7 +210,6 @@ def _show(args: argparse.Namespace) -> None:
     sprites = _sprites(bodies, args.sprites)
     if bare := [body.name for body, sprite in zip(bodies, sprites, strict=True) if not sprite]:
         _note(f"found no sprite for {_some(bare)}: pass --sprites")
-    kind = args.output.suffix[1:].lower() or "png"
     write_atomically(args.output, render_sheet(bodies, sprites, args.size, kind))
     print(printable(f"Drew {counted(len(bodies), 'body', 'bodies')} in {args.output}"))
 

@@ -26,6 +26,10 @@ _PLACEMENTS_KEPT = 16
 _COVERAGE_SAMPLES = 4096
 
 
+class MissingSizeError(ValueError):
+    """A placement needs a size of the sprite that was not given."""
+
+
 @dataclass(frozen=True)
 class Frame:
     """How stored coordinates, with y up, lie on the sprite."""
@@ -136,7 +140,7 @@ class Body:
 
     def _part_of(self, fraction: float, length: float | None, name: str) -> float:
         if length is None and fraction:
-            raise ValueError(f"body {quoted(self.name)} needs its sprite's {name} to be placed so")
+            raise MissingSizeError(f"placing body {quoted(self.name)} needs its sprite's {name}")
         return fraction * (length or 0)
 
     def origin_on_sprite(self, width: float, height: float) -> Pair:

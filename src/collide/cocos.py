@@ -33,8 +33,10 @@ class Intersection2D:
 
 
 def v2(x: Any = 0, y: float = 0) -> Vec2:
-    """A new `Vec2`, from two numbers or from another vector."""
-    return Vec2(x.x, x.y) if hasattr(x, "y") else Vec2(x, y)
+    """A new `Vec2`, from two numbers, another vector or a pair, such as a hit's normal."""
+    if hasattr(x, "y"):
+        return Vec2(x.x, x.y)
+    return Vec2(*x) if isinstance(x, tuple | list) and len(x) == 2 else Vec2(x, y)
 
 
 class Rect(_shapes.Rect):
@@ -90,14 +92,20 @@ class UITransform:
     def __post_init__(self) -> None:
         self.getOrientedBox()  # so that a bad number is refused where it was given
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Each vector is kept as the node's own `Vec2`, so that `node.position.x += 1` works."""
+        if name == "scale" and isinstance(value, Real):
+            value = value, value
+        if name in ("anchor", "position", "scale"):
+            value = Vec2(*_cocos.checked_pair(value, name))
+        super().__setattr__(name, value)
+
     def _scaled_about_anchor(self) -> _shapes.Rect:
         width = _cocos.checked_number(self.width, "width")
         height = _cocos.checked_number(self.height, "height")
         anchor_x, anchor_y = _cocos.checked_pair(self.anchor, "anchor")
         box = _shapes.Rect(-anchor_x * width, -anchor_y * height, width, height)
-        is_even = isinstance(self.scale, Real)
-        scale = self.scale if is_even else _cocos.checked_pair(self.scale, "scale")
-        return box.at(scale=scale)
+        return box.at(scale=_cocos.checked_pair(self.scale, "scale"))
 
     def getOrientedBox(self) -> OBB:
         """The node's true box."""

@@ -220,6 +220,8 @@ def test_a_corridor_that_fits_exactly_is_free(shape):
     assert (resting.depth, resting.normal[0]) == (0, 0)
     sunk = contact(corridor, shape.at(0, -0.25))
     assert (sunk.normal, sunk.depth) == ((0, 1), 0.25)
+    for ulps in (2**-50, -(2**-50)):
+        assert tuple(move_of(contact(corridor, shape.at(0, ulps)))) == (0, -ulps)
     assert contact(corridor, shape.at(scale=1.01)).depth > 2
 
 

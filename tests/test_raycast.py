@@ -131,7 +131,9 @@ def test_on_a_grid_a_ray_hits_just_when_its_segment_does(kind):
         assert ((hits.distance == 0) == intersects(collide.Points(origins), target)).all(), target
         ahead = hits.hit & (hits.distance > 1e-9)
         assert (collide.distance(collide.Points(hits.point[ahead]), target) < 1e-12).all(), target
-        short = origins[ahead] + (hits.point - origins)[ahead] * (1 - 1e-6)
+        # A rounded end would leave the ray, and could meet an edge that runs an ulp beside it.
+        steps = np.floor(hits.distance / np.hypot(*directions.T) * 2**30 - 1)[ahead] / 2**30
+        short = origins[ahead] + directions[ahead] * steps[:, None]
         assert not intersects(collide.Segments(np.c_[origins[ahead], short]), target).any(), target
         assert np.hypot(*hits.normal[ahead].T) == pytest.approx(1), target
         assert ((hits.normal * directions).sum(axis=1) <= 1e-12).all(), target

@@ -156,6 +156,35 @@ def test_a_motion_straight_into_a_surface_moves_nothing(name, floor):
             assert (places[5:] == places[5]).all()
 
 
+@pytest.mark.parametrize("name", [name for name in WALKERS if name != "tilted"])
+def test_it_lands_exactly_on_a_floor_and_a_wall(name):
+    rng = seeded("exact landing", name)
+    for _ in range(300):
+        shape = WALKERS[name].at(scale=pick(rng, (1, 4, 60)))
+        x, y = rng.choice([0, 1, -1, -4, 16, 1000], 2)
+        walls = [Rect(x - 1e4, y - 1, 2e4, 1), Rect(x, y, 1, 64)]
+        corner = (x - shape.bounds[2], y - shape.bounds[1])
+        world, walker = world_with(walls, shape, *corner + rng.uniform(0.1, 1, 2) * (-1, 1))
+        assert world.slide(walker, rng.uniform(1.1, 3, 2) * (1, -1)).position == corner
+        assert world.step().began.tolist() == [[0, walker], [1, walker]]
+
+
+@pytest.mark.parametrize("name", WALKERS)
+def test_it_touches_the_floor_at_every_step_if_any_position_would(name):
+    rng = seeded("grounded", name)
+    for _ in range(100):
+        shape, level = WALKERS[name].at(scale=rng.uniform(0.1, 9)), pick(rng, (0, 1, 0.1, -7.3))
+        floor = Compound([Rect(x, level, 1, -1) for x in XS])
+        rest = level - shape.bounds[1]
+        placed = shape.at(0, rest + np.arange(-4, 5) * math.ulp(rest))
+        can_touch = intersects(placed, floor) & ~intersects(placed, floor, touching=False)
+        world, walker = world_with(floor, shape, 0, rest + 0.7)
+        for motion in np.c_[rng.uniform(-0.3, 0.3, 5), rng.uniform(-2, -0.8, 5)]:
+            world.slide(walker, motion)
+            assert not intersects(world.shape(walker), floor, touching=False)
+            assert len(world.pairs()) == can_touch.any(), (shape, level)
+
+
 @pytest.mark.parametrize("opening", [0.2, 1, math.pi / 2, 2.5, 3])
 @pytest.mark.parametrize("name", WALKERS)
 def test_it_comes_to_rest_in_a_corner(name, opening):
@@ -243,11 +272,29 @@ def test_only_objects_whose_masks_agree_are_walls():
     assert world.pose(mover) == (0, 0, 0)
 
 
+def test_a_mask_lets_it_pass_through_what_it_still_pairs_with():
+    walls, pickups, ghosts = 2, 4, 8
+    world = World()
+    walker = world.add(BOX, group=1, mask=~ghosts)
+    world.add(Rect(1, -1, 1, 2), group=ghosts)
+    pickup = world.add(Rect(3, -1, 3, 2), group=pickups)
+    wall = world.add(Rect(5, -1, 1, 2), group=walls)
+    assert world.slide(walker, (8, 0)).position == (2.75, 0)
+    world.move(walker, 0, 0)
+    position, hits = world.slide(walker, (8, 0), mask=walls | ghosts)
+    assert position == (4.75, 0) and [hit.index for hit in hits] == [wall]
+    assert world.slide(walker, (-1, 0), ~pickups).position == (3.75, 0), "it is not pushed out"
+    assert world.pairs().tolist() == [[walker, pickup], [pickup, wall]]
+    assert world.slide(walker, (8, 0), mask=0).position == (11.75, 0)
+
+
 def test_a_bad_slide_moves_nothing():
     world, walker = world_with(FLOORS["tiles"], BOX, 9e49, 1)
     for motion in ((math.nan, 0), (0, math.inf), (9e49, 0)):
         with pytest.raises(ValueError):
             world.slide(walker, motion)
+    with pytest.raises(TypeError, match="mask"):
+        world.slide(walker, (1, 0), mask="walls")
     with pytest.raises(KeyError):
         world.slide(walker + 1, (1, 0))
     assert world.pose(walker) == (9e49, 1, 0)

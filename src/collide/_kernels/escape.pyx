@@ -226,6 +226,11 @@ cdef int round_up(const Touches* touches, Contact* contact) except -1 nogil:
         contact.depth += length(step)
     else:
         set_move(contact, plus(touches.move, step))
+    cdef Py_ssize_t i
+    # In a gap that fits exactly there is no room to round up, but an overlap of ulps is a depth.
+    for i in range(touches.count if contact.depth == 0 else 0):
+        if -touches.items[i].gap > contact.depth:
+            contact.normal, contact.depth = touches.items[i].normal, -touches.items[i].gap
     return 0
 
 

@@ -1,6 +1,7 @@
 from collide._geom.rotation cimport Pose
 from collide._geom.vec cimport Vec
 from collide._kernels.geom cimport Geom
+from collide._kernels.raycast cimport Hit
 from collide._world.find cimport Scope
 
 
@@ -14,4 +15,5 @@ cdef struct Slider:
 
 cdef int shift(Slider* slider, Vec direction, double amount) except -1 nogil
 cdef int set_free(Slider* slider) except -1 nogil
+cdef int land(Slider* slider, const Hit* hit) except -1 nogil
 cdef int keep_off_lines(Slider* slider) except -1 nogil

@@ -1,20 +1,20 @@
-"""Gets a sliding object out of the walls, whether it is deep in them or only by rounding."""
+"""Gets a sliding object out of the walls, and makes up for rounding where it rests on them."""
 
-from libc.math cimport M_PI, frexp, ldexp, rint
+from libc.math cimport INFINITY, M_PI, fabs, frexp, ldexp, nextafter, rint
 from libc.stdlib cimport free, qsort
 from libc.string cimport memcmp
 
 from collide._geom.memory cimport Buffer, append, new_buffer
 from collide._geom.rotation cimport axis_at, turned
-from collide._geom.vec cimport Box, Vec, advanced, grown, longer_side, times, vec
+from collide._geom.vec cimport Box, Vec, advanced, grown, longer_side, negated, same, times, vec
 from collide._index.search cimport still_probe
 from collide._index.shelf cimport Browse, browse_by_box
 from collide._index.tree cimport no_slab
 from collide._kernels.build cimport copy_geom, finish_compound, place, release, reserve_parts
 from collide._kernels.contact cimport contact_of_meeting
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
-from collide._kernels.geom cimport Geom, clear, is_thin
-from collide._kernels.manifold cimport Contact, tolerance_for
+from collide._kernels.geom cimport Geom, clear, is_thin, vertices
+from collide._kernels.manifold cimport Contact, furthest, tolerance_for
 from collide._kernels.motion cimport motion_of, stopping_gap
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Separation, close_room, obstacle_for, open_room, separation, sides_in,
@@ -23,13 +23,14 @@ from collide._kernels.overlap cimport hits as geom_hits
 from collide._kernels.overlap cimport meets, rule_of
 from collide._kernels.raycast cimport Hit
 from collide._world.find cimport Scope, find_impact, next_in_scope, start_in_scope
-from collide._world.store cimport Entry
+from collide._world.store cimport Entry, entry_at, slot_of
 
 
 cdef enum:
     MAX_PUSHES = 4
     MAX_NUDGE = 64  # in tolerances
     NUDGE_WAYS = 16
+    LANDING = 4  # in tolerances: a sweep stops no further than this from a wall
 
 
 cdef int move_to(Slider* slider, Vec position) except -1 nogil:
@@ -149,6 +150,14 @@ cdef int is_free_at(Slider* slider, Vec position) except -1 nogil:
     return not is_overlapped(slider, False)
 
 
+cdef inline double rounded(double x, double step) noexcept nogil:
+    """To a multiple of the power of two just above `step`."""
+    cdef int exponent
+    frexp(step, &exponent)
+    step = ldexp(1, exponent)
+    return step * rint(x / step) + 0.0
+
+
 cdef int nudge_free(Slider* slider, Vec hint, double tolerance) except -1 nogil:
     """Undoes an overlap that is only rounding, where a push from one wall would meet another.
 
@@ -158,11 +167,10 @@ cdef int nudge_free(Slider* slider, Vec hint, double tolerance) except -1 nogil:
     """
     cdef Vec start = slider.pose.position
     cdef Separation tightest
-    cdef int exponent, turn
-    frexp(tolerance, &exponent)
-    cdef double step = ldexp(1, exponent - 4)
+    cdef double step = tolerance / 16
+    cdef int turn
     while step < MAX_NUDGE * tolerance:
-        if is_free_at(slider, vec(step * rint(start.x / step), step * rint(start.y / step))):
+        if is_free_at(slider, vec(rounded(start.x, step), rounded(start.y, step))):
             return 0
         for turn in range(NUDGE_WAYS):
             if is_free_at(slider, advanced(
@@ -172,6 +180,78 @@ cdef int nudge_free(Slider* slider, Vec hint, double tolerance) except -1 nogil:
     move_to(slider, start)
     find_tightest(slider, False, &tightest)
     return shift(slider, tightest.normal, -0.5 * tightest.gap)
+
+
+cdef int narrow_gap(const Scope* scope, const Geom* piece, Vec normal, double tolerance,
+                    double* least) except -1 nogil:
+    cdef Buffer walls = new_buffer()
+    cdef const Geom* wall
+    cdef double gap
+    cdef Py_ssize_t i
+    try:
+        list_pieces(scope, grown(piece.box, LANDING * tolerance), &walls)
+        for i in range(walls.count):
+            wall = (<const Geom**>walls.items)[i]
+            gap = -(furthest(vertices(wall), wall.count, normal)
+                    + furthest(vertices(piece), piece.count, negated(normal))
+                    + (wall.radius + piece.radius))
+            if fabs(gap) <= LANDING * tolerance_for(wall.box, piece.box):
+                least[0] = -INFINITY if is_thin(wall) and is_thin(piece) else min(gap, least[0])
+    finally:
+        free(walls.items)
+    return 0
+
+
+cdef double gap_below(const Slider* slider, Vec normal, double tolerance) except? -1 nogil:
+    """To the wall that it rests on. Zero if there is none, or if it must keep off a line."""
+    cdef double gap = INFINITY
+    cdef Pieces cursor
+    cdef Piece piece
+    start_pieces(&cursor, &slider.placed, still_probe(slider.placed.box))
+    while next_piece(&cursor, 0, &piece):
+        narrow_gap(&slider.scope, piece.geom, normal, tolerance, &gap)
+    return gap if fabs(gap) < INFINITY else 0
+
+
+cdef inline double corrected(double x, double change, double tolerance) noexcept nogil:
+    """Placing a shape rounds away the last bits of its position, so no gap tells of them."""
+    if change == 0:
+        return x
+    if x + change == x:
+        return nextafter(x, change * INFINITY)
+    cdef double short_form = rounded(x + change, 1e6 * tolerance)
+    return short_form if 16 * fabs(x + change - short_form) <= tolerance else x + change
+
+
+cdef int close_gap(Slider* slider, Vec normal, double tolerance) except -1 nogil:
+    """Makes it touch an upright wall that is ulps away, if some position does."""
+    cdef Vec free_place = slider.pose.position, at = free_place
+    cdef double gap, own_tolerance = tolerance_for(slider.placed.box, slider.placed.box)
+    cdef int _attempt
+    for _attempt in range(3):  # the gap is rounded, so the first may be an ulp off
+        if (gap := gap_below(slider, normal, tolerance)) == 0:
+            break
+        at = vec(corrected(at.x, -gap * normal.x, own_tolerance),
+                 corrected(at.y, -gap * normal.y, own_tolerance))
+        if is_free_at(slider, at):
+            free_place = at
+    return 0 if same(at, free_place) else move_to(slider, free_place)
+
+
+cdef int land(Slider* slider, const Hit* hit) except -1 nogil:
+    """A sweep stops a few ulps short. On an upright wall, the object can do better."""
+    if hit.normal.x * hit.normal.y != 0:
+        return 0
+    cdef const Entry* wall = entry_at(slider.scope.store, slot_of(slider.scope.store, hit.index))
+    return close_gap(slider, hit.normal, tolerance_for(wall.placed.box, slider.placed.box))
+
+
+cdef int leave_seam(Slider* slider, double tolerance) except -1 nogil:
+    """Something with no width can end ulps past the mouth of a seam, and overlap nothing."""
+    cdef int quarter
+    for quarter in range(4):
+        close_gap(slider, axis_at(quarter * M_PI / 2), tolerance)
+    return 0
 
 
 cdef int set_free(Slider* slider) except -1 nogil:
@@ -184,10 +264,10 @@ cdef int set_free(Slider* slider) except -1 nogil:
         if not is_overlapped(slider, is_thin(&slider.placed)):
             break
         find_way_out(slider, &contact, &tolerance)
-        if contact.depth == 0:
-            break
-        if contact.depth <= 0.5 * tolerance:
-            return nudge_free(slider, contact.normal, tolerance)
+        if contact.depth <= tolerance:
+            if is_overlapped(slider, False):
+                return nudge_free(slider, contact.normal, tolerance)
+            return leave_seam(slider, tolerance)
         shift(slider, contact.normal, contact.depth)
     return 0
 

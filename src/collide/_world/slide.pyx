@@ -1,6 +1,7 @@
 """Moves an object as far as it can, and carries the rest of the motion along what it hits."""
 
 from libc.math cimport fabs
+from libc.stdint cimport uint64_t
 
 from collide._geom.memory cimport Buffer, append
 from collide._geom.rotation cimport Pose
@@ -10,7 +11,7 @@ from collide._kernels.geom cimport clear
 from collide._kernels.motion cimport motion_of
 from collide._kernels.raycast cimport Hit
 from collide._world.find cimport find_impact
-from collide._world.freeing cimport Slider, keep_off_lines, set_free, shift
+from collide._world.freeing cimport Slider, keep_off_lines, land, set_free, shift
 from collide._world.store cimport Entry, Store, entry_at
 
 
@@ -39,6 +40,7 @@ cdef int follow_walls(Slider* slider, Vec motion, Buffer* hits) except -1 nogil:
         shift(slider, rest, hit.reached)
         if hit.index < 0:
             break
+        land(slider, &hit)
         if is_back_at_wall(hits, &hit) and hit.reached < 1e-6:  # wedged
             break
         along = left_of(hit.normal)
@@ -51,12 +53,13 @@ cdef int follow_walls(Slider* slider, Vec motion, Buffer* hits) except -1 nogil:
     return 0
 
 
-cdef int slide(const Store* store, int slot, Vec motion, Pose* pose, Buffer* hits) except -1 nogil:
+cdef int slide(const Store* store, int slot, Vec motion, uint64_t mask, Pose* pose,
+               Buffer* hits) except -1 nogil:
     """Works out where the object ends up, and the walls that it meets. The store must be tidy."""
     cdef const Entry* entry = entry_at(store, slot)
     cdef Slider slider
     slider.scope.store, slider.scope.ignore = store, entry.id
-    slider.scope.mask = entry.filter.mask if entry.filter.group else 0
+    slider.scope.mask = entry.filter.mask & mask if entry.filter.group else 0
     slider.scope.group, slider.base, slider.pose = entry.filter.group, &entry.base, entry.pose
     clear(&slider.placed)
     try:

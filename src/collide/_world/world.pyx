@@ -420,29 +420,31 @@ cdef class World:
             free(found.items)
         return Nearest(ids, distances)
 
-    cdef object slide_one(self, int slot, Vec motion):
+    cdef object slide_one(self, int slot, Vec motion, uint64_t mask):
         cdef Buffer hits = new_buffer()
         cdef Pose pose
         try:
             tidy_store(&self.store)
-            slide(&self.store, slot, motion, &pose, &hits)
+            slide(&self.store, slot, motion, mask, &pose, &hits)
             walls = casts_from(SweepHit, &hits)
             self.pose_slot(slot, &pose)
             return (pose.position.x, pose.position.y), walls
         finally:
             free(hits.items)
 
-    def slide(self, id, motion):
+    def slide(self, id, motion, mask=ALL):
         """Move an object as far as it can go, and along what it hits; first free it if need be.
 
-        It is stopped by the objects whose groups and masks agree with its own.
+        It is stopped by the objects whose groups and masks agree with its own, if their group
+        also shares a bit with `mask`. Leave pickups and triggers out of that.
         """
         cdef Vec move
+        cdef uint64_t walls = read_bits(mask, "mask")
         cdef int64_t wanted = read_id(id)
         read_point(motion, "motion", &move)
         self.lock()
         try:
-            position, hits = self.slide_one(known_slot(&self.store, wanted), move)
+            position, hits = self.slide_one(known_slot(&self.store, wanted), move, walls)
         finally:
             self.unlock()
         return Slide(position, hits)

@@ -67,7 +67,7 @@ def level_with_slopes(rng):
 
 
 def random_motions(rng, count):
-    """A mix of any direction, and of the axes and diagonals, which meet seams and corners exactly."""
+    """Any direction, or the axes and diagonals, which meet seams and corners exactly."""
     free = any_heading(rng, count) * rng.choice([0.01, 0.3, 1, 3, 40], (count, 1))
     return np.where(rng.random((count, 1)) < 0.5, free, rng.integers(-4, 5, (count, 2)) / 4)
 
@@ -176,7 +176,7 @@ def test_it_touches_the_floor_at_every_step_if_any_position_would(name):
         shape, level = WALKERS[name].at(scale=rng.uniform(0.1, 9)), pick(rng, (0, 1, 0.1, -7.3))
         floor = Compound([Rect(x, level, 1, -1) for x in XS])
         rest = level - shape.bounds[1]
-        placed = shape.at(0, rest + np.arange(-4, 5) * math.ulp(rest))
+        placed = shape.at(0.5, rest + np.arange(-4, 5) * math.ulp(rest))
         can_touch = intersects(placed, floor) & ~intersects(placed, floor, touching=False)
         world, walker = world_with(floor, shape, 0, rest + 0.7)
         for motion in np.c_[rng.uniform(-0.3, 0.3, 5), rng.uniform(-2, -0.8, 5)]:

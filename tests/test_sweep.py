@@ -24,6 +24,7 @@ from cast_checks import (
 )
 from generators import (
     KINDS,
+    PLAIN_KINDS,
     grid_points,
     grid_shape,
     kind_name,
@@ -123,6 +124,12 @@ def has_area(shape):
     return all(map(is_solid, plain_parts(shape)))
 
 
+def brushes(mover, motion, target, fraction):
+    """Whether it starts touching, or is sliding past a corner when something else stops it."""
+    before = max(math.floor(fraction * 2**20) - 1, 0) / 2**20
+    return intersects(mover, target) or intersects(moved(mover, motion, before), target)
+
+
 @pytest.mark.parametrize("row", pitfalls("sweep"), ids=lambda row: row["id"])
 def test_pitfall(row):
     hit = sweep(pitfall_shape(row["a"]), row["motion"], pitfall_shape(row["b"]))
@@ -193,7 +200,8 @@ def test_shapes_on_a_grid_never_pass_into_each_other(mover_kind):
         hit = sweep(mover, motion, target)
         case = (mover, motion, target, hit)
         fraction = 1 if hit is None else hit.fraction
-        path = mover.at(*np.outer(motion, steps * fraction))
+        # Samples that need no rounding: it would push a shape into a slope that it slides along.
+        path = mover.at(*np.outer(motion, np.floor(steps * fraction * 2**30) / 2**30))
         if hit is not None:
             assert distance(moved(mover, motion, fraction), target) < 1e-12, case
         if hit is not None and fraction > 0:
@@ -202,7 +210,7 @@ def test_shapes_on_a_grid_never_pass_into_each_other(mover_kind):
         if has_area(mover) or has_area(target):
             if fraction > 0:
                 assert not intersects(path, target, touching=False).any(), case
-        elif not intersects(mover, target) and hit is not None:
+        elif hit is not None and not brushes(mover, motion, target, fraction):
             assert not intersects(moved(mover, motion, fraction), target, touching=False), case
         if hit is not None and has_area(mover) and has_area(target):
             assert intersects(moved(mover, motion, fraction + 1e-6), target, touching=False), case
@@ -334,6 +342,19 @@ def test_a_seam_between_tiles_of_unlike_sizes_is_closed(x):
     assert sweep(floor, (0, 2e-3), Point(x, 1e-3)).fraction == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("angle", [0, 0.3, 2.16])
+def test_a_seam_is_closed_at_every_offset_within_rounding(angle):
+    floor = Compound([Rect(0, 0, 1, 1), Rect(1, 0, 1, 1)]).at(angle=angle)
+    x, down = 1 + np.arange(-300, 300) * math.ulp(1), 4 * heading(angle - math.pi / 2)
+    for width in (0, 1e-14, 2e-14, 3e-14):
+        for mover in (Segment(0, 0, width, 1), Rect(0, 0, width, 1)):
+            starts = np.outer(heading(angle), x) - down[:, None] / 2
+            fraction = sweep(mover.at(*starts, angle), down, floor).fraction
+            # A sliver that slants by more than the allowance wedges somewhere along its length.
+            slants = isinstance(mover, Segment) and width > 2e-14
+            assert fraction == pytest.approx(0.25, abs=0.1 if slants else 1e-12)
+
+
 @pytest.mark.parametrize("floor", SOLID_FLOORS)
 @pytest.mark.parametrize("mover", MOVERS)
 def test_the_normal_on_a_seam_is_the_floor_s(mover, floor):
@@ -418,6 +439,43 @@ def test_a_large_compound_gives_the_first_of_its_parts():
         if hit is not None:
             assert (hit.fraction, hit.index) == (hits.fraction.min(), hits.fraction.argmin())
             assert sweep(scene, -motion, mover).fraction == pytest.approx(hit.fraction, abs=1e-9)
+
+
+def scene_and_movers(rng, angle):
+    """On a grid, where ties, seams and grazes are the rule; turned, they hold but for rounding."""
+    parts = [grid_shape(rng, pick(rng, PLAIN_KINDS)).at(*grid_points(rng, 1, 9)[0]) for _ in JOINTS]
+    parts += [Rect(x, -6, 1, 1) for x in JOINTS] + [Segment(x, 6, x + 1, 6) for x in JOINTS]
+    movers = [grid_shape(rng, pick(rng, KINDS)).at(scale=0.5) for _ in range(60)]
+    movers = [mover.at(*grid_points(rng, 1, 7)[0]).at(angle=angle) for mover in movers]
+    return [part.at(angle=angle) for part in parts], movers
+
+
+@pytest.mark.parametrize("angle", [0, 0.7])
+@pytest.mark.parametrize("turn", [0, 0.5])
+def test_the_order_of_the_search_does_not_show(angle, turn):
+    rng = seeded("search order", angle, turn)
+    far_off = [Point(*point) for point in rng.uniform(100, 200, (50, 2))]
+    axes = np.array([heading(angle), heading(angle + math.pi / 2)])
+    for _ in range(15):
+        parts, movers = scene_and_movers(rng, angle)
+        worlds = [collide.World(), collide.World()]
+        worlds[0].add(parts, static=True)
+        worlds[1].add(parts, static=rng.random(len(parts)) < 0.5)
+        scenes = [Compound(parts), Compound(parts + far_off)]
+        for mover in movers:
+            for motion in grid_points(rng, 2, 8) @ axes:
+                for _ in range(3):  # on from where it stopped, along the wall and a hair into it
+                    spin = {"turn": turn, "pivot": mover.bounds[:2] if mover.bounds else (0, 0)}
+                    hit, *others = [sweep(mover, motion, scene, **spin) for scene in scenes] + [
+                        world.sweep(mover, motion, **spin) for world in worlds
+                    ]
+                    assert others == [hit] * 3, (mover, motion)
+                    if hit is None:
+                        break
+                    mover = moved(mover, motion, hit.fraction)
+                    motion = motion - (1 - 1e-13) * np.dot(motion, hit.normal) * np.array(
+                        hit.normal
+                    )
 
 
 def test_an_empty_compound_hits_nothing():

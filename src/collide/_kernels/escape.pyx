@@ -13,13 +13,13 @@ from collide._geom.memory cimport Buffer, allocate, append, new_buffer
 from collide._geom.signals cimport poll_signals
 from collide._geom.vec cimport (
     Box, Vec, box, box_holds, boxes_meet, centre_of, greater, grown, length, lesser, magnitude,
-    negated, plus, point_box, same, shifted, times, vec,
+    negated, plus, point_box, same, shifted, times, unit, vec,
 )
 from collide._index.search cimport Probe, still_probe
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.exits cimport Exit, Exits, add_own_exits, add_shared_exits, take_nearest
 from collide._kernels.geom cimport Geom, is_thin, vertices
-from collide._kernels.manifold cimport Contact, is_clean, long_tail, tolerance_for
+from collide._kernels.manifold cimport Contact, is_clean, long_tail, tolerance_for, without_noise
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Separation, Side, close_room, obstacle_for, open_room, separation, sides_in,
 )
@@ -167,6 +167,13 @@ cdef Exit past_the_bounds(Box a, Box b) noexcept nogil:
     return way
 
 
+cdef inline void drop_noise(Exit* way, double tolerance) noexcept nogil:
+    """An exit where slanted sides cross is rounded, but a gap that fits exactly has no room."""
+    cdef Vec move = vec(without_noise(way.move.x, tolerance), without_noise(way.move.y, tolerance))
+    if way.distance > 1e6 * tolerance and long_tail(move.x) + long_tail(move.y) == 0:
+        way.move, way.distance, way.normal = move, length(move), unit(move)
+
+
 cdef int find_exit(Escape* search, Exit* way) except -1 nogil:
     cdef Exit last_resort = past_the_bounds(search.a.box, search.b.box)
     cdef Touch unused
@@ -178,6 +185,7 @@ cdef int find_exit(Escape* search, Exit* way) except -1 nogil:
         if not take_nearest(&search.exits, way):
             way[0] = last_resort
             return examine(search, way.move, &unused)
+        drop_noise(way, search.exits.tolerance)
         tried += 1
         if tried % 64 == 0:
             poll_signals(&polled)

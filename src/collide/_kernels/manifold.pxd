@@ -1,7 +1,7 @@
 # What contact and sweep share: their allowance for rounding, and where convex shapes touch.
 # It is free of branches, so that the array loops can run the same code and get the same bits.
 
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, frexp, ldexp, rint
 
 from collide._geom.vec cimport (
     EPSILON, Box, Vec, advanced, cross, dot, either, greater, left_of, lesser, magnitude,
@@ -38,6 +38,20 @@ cdef inline double long_tail(double x) noexcept nogil:
     """Zero if x has at most 26 significant bits, like the numbers of a tile game."""
     cdef double spread = 134217729.0 * x
     return fabs(x - (spread - (spread - x)))
+
+
+cdef inline double rounded(double x, double step) noexcept nogil:
+    """To a multiple of the power of two just above `step`."""
+    cdef int exponent
+    frexp(step, &exponent)
+    step = ldexp(1, exponent)
+    return step * rint(x / step) + 0.0
+
+
+cdef inline double without_noise(double x, double tolerance) noexcept nogil:
+    """The short number that x is but for rounding, if there is one."""
+    cdef double short_form = rounded(x, 1e6 * tolerance)
+    return short_form if 16 * fabs(x - short_form) <= tolerance else x
 
 
 cdef inline bint is_clean(Box a, Box b, Vec normal) noexcept nogil:

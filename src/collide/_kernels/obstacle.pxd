@@ -1,7 +1,7 @@
 from libc.stdlib cimport free
 
 from collide._geom.memory cimport Buffer, append, new_buffer
-from collide._geom.vec cimport Vec
+from collide._geom.vec cimport Vec, right_of, unit
 from collide._kernels.geom cimport Geom
 
 
@@ -18,6 +18,7 @@ cdef struct Obstacle:
     int count
     double radius
     double tolerance
+    bint has_normals
 
 
 cdef struct Separation:
@@ -32,7 +33,18 @@ cdef struct Room:
 
 
 cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil
+cdef Obstacle bare_obstacle(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil
+cdef void add_normals(Obstacle* obstacle) noexcept nogil
 cdef Separation separation(const Obstacle* obstacle, Vec move) noexcept nogil
+
+
+cdef inline Vec normal_of(const Obstacle* obstacle, int i) noexcept nogil:
+    cdef const Side* side = obstacle.sides + i
+    return side.normal if obstacle.has_normals else unit(right_of(side.along))
+
+
+cdef inline int side_after(const Obstacle* obstacle, int i) noexcept nogil:
+    return i + 1 if i + 1 < obstacle.count else 0
 
 
 cdef inline void open_room(Room* room) noexcept nogil:

@@ -67,7 +67,7 @@ cdef inline double lead_of(const Tour* first, const Tour* second) noexcept nogil
 cdef int merge_sides(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
     cdef Tour first, second
     cdef double lead
-    cdef int count = 0, i
+    cdef int count = 0
     start_tour(&first, fixed, 1)
     start_tour(&second, mover, -1)
     sides[0].start, sides[0].along = plus(first.here, second.here), vec(0, 0)
@@ -80,8 +80,6 @@ cdef int merge_sides(const Geom* fixed, const Geom* mover, Side* sides) noexcept
         if second.left and not lead > 0:
             sides[count].along = plus(sides[count].along, take_edge(&second))
         count += 1
-    for i in range(max(count, 1)):
-        sides[i].normal = unit(right_of(sides[i].along))
     return max(count, 1)
 
 
@@ -96,23 +94,33 @@ cdef inline int box_sides(const Geom* g, double mirror, Vec offset, Side* sides)
     return 4
 
 
-cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
-    """`sides` has room for the vertices of both shapes."""
+cdef Obstacle bare_obstacle(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
+    """It may lack its normals, which cost as much as the rest."""
     cdef Obstacle obstacle
-    obstacle.sides = sides
+    obstacle.sides, obstacle.has_normals = sides, True
     if mover.count == 1 and is_box(fixed):
         obstacle.count = box_sides(fixed, 1, negated(vertices(mover)[0]), sides)
     elif fixed.count == 1 and is_box(mover):
         obstacle.count = box_sides(mover, -1, vertices(fixed)[0], sides)
     else:
-        obstacle.count = merge_sides(fixed, mover, sides)
+        obstacle.count, obstacle.has_normals = merge_sides(fixed, mover, sides), False
     obstacle.radius = fixed.radius + mover.radius
     obstacle.tolerance = tolerance_for(fixed.box, mover.box)
     return obstacle
 
 
-cdef inline int side_after(const Obstacle* obstacle, int i) noexcept nogil:
-    return i + 1 if i + 1 < obstacle.count else 0
+cdef void add_normals(Obstacle* obstacle) noexcept nogil:
+    cdef int i
+    for i in range(0 if obstacle.has_normals else obstacle.count):
+        obstacle.sides[i].normal = unit(right_of(obstacle.sides[i].along))
+    obstacle.has_normals = True
+
+
+cdef Obstacle obstacle_for(const Geom* fixed, const Geom* mover, Side* sides) noexcept nogil:
+    """`sides` has room for the vertices of both shapes."""
+    cdef Obstacle obstacle = bare_obstacle(fixed, mover, sides)
+    add_normals(&obstacle)
+    return obstacle
 
 
 cdef inline int side_before(const Obstacle* obstacle, int i) noexcept nogil:

@@ -11,12 +11,14 @@ from collide._geom.vec cimport (
     times, unit, vec,
 )
 from collide._kernels.geom cimport Geom, is_thin, vertices
-from collide._kernels.manifold cimport is_clean, long_tail
+from collide._kernels.manifold cimport is_clean, long_tail, tolerance_for
 from collide._kernels.motion cimport (
     CLEAR, GRAZE, IMPACT, IN_LINE, ON_LEFT, ON_RIGHT, Graze, Impact, Motion, on_line_gap,
     stopping_gap,
 )
-from collide._kernels.obstacle cimport Obstacle, Separation, Side, obstacle_for, separation
+from collide._kernels.obstacle cimport (
+    Obstacle, Separation, Side, add_normals, bare_obstacle, normal_of, separation, side_after,
+)
 
 
 cdef struct Entry:
@@ -27,9 +29,36 @@ cdef struct Entry:
     bint at_corner
 
 
+cdef struct Span:
+    double low
+    double high
+
+
+cdef inline Span span_of(const Geom* g, Vec origin, Vec direction) noexcept nogil:
+    cdef Span span
+    cdef const Vec* ring = vertices(g)
+    cdef int i
+    span.low, span.high = INFINITY, -INFINITY
+    for i in range(g.count):
+        span.low = lesser(span.low, dot(minus(ring[i], origin), direction))
+        span.high = greater(span.high, dot(minus(ring[i], origin), direction))
+    span.low, span.high = span.low - g.radius, span.high + g.radius
+    return span
+
+
+cdef inline bint passes_wide(const Geom* mover, const Geom* target, Vec forward,
+                             double slack) noexcept nogil:
+    """A quick test, to spare the obstacle."""
+    cdef Span a = span_of(mover, vertices(mover)[0], left_of(forward))
+    cdef Span b = span_of(target, vertices(mover)[0], left_of(forward))
+    return greater(a.low - b.high, b.low - a.high) > slack + 2 * tolerance_for(mover.box,
+                                                                               target.box)
+
+
 cdef inline bint has_no_width(const Geom* g, Vec forward, double tolerance) noexcept nogil:
-    return is_thin(g) and fabs(
-        cross(forward, minus(vertices(g)[g.count - 1], vertices(g)[0]))) <= tolerance
+    """Whether it is narrow enough to graze both sides of a seam."""
+    cdef Span span = span_of(g, vertices(g)[0], left_of(forward))
+    return span.high - span.low <= 3 * tolerance
 
 
 cdef inline int side_of_path(double right, double left, double tolerance) noexcept nogil:
@@ -54,21 +83,23 @@ cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward) noexc
 cdef inline void enter_by_side(Entry* entry, const Obstacle* obstacle, int i,
                                Vec forward) noexcept nogil:
     cdef const Side* side = obstacle.sides + i
-    cdef Vec start = advanced(side.start, side.normal, obstacle.radius)
-    cdef Vec end = advanced(obstacle.sides[i + 1 if i + 1 < obstacle.count else 0].start,
-                            side.normal, obstacle.radius)
+    cdef Vec start = side.start, end = obstacle.sides[side_after(obstacle, i)].start
+    if lesser(cross(forward, start), -cross(forward, end)) < -obstacle.radius - obstacle.tolerance:
+        return
+    cdef Vec normal = normal_of(obstacle, i)
+    start, end = advanced(start, normal, obstacle.radius), advanced(end, normal, obstacle.radius)
     cdef double first = cross(forward, start), last = cross(forward, end)
-    cdef double closing = -dot(side.normal, forward)
+    cdef double closing = -dot(normal, forward)
     if (first < 0) | (last > 0) | (first == last):
         return
-    cdef double height = -dot(side.normal, side.start) - obstacle.radius
+    cdef double height = -dot(normal, side.start) - obstacle.radius
     # The clamp tames a side that is nearly parallel to the path.
     cdef double distance = clamp(height / greater(closing, TINY),
                                  lesser(dot(forward, start), dot(forward, end)),
                                  greater(dot(forward, start), dot(forward, end)))
     if distance < entry.distance or (
             distance == entry.distance and closing > -dot(entry.normal, forward)):
-        entry.distance, entry.height, entry.normal = distance, height, side.normal
+        entry.distance, entry.height, entry.normal = distance, height, normal
         entry.at_corner = obstacle.radius == 0 and lesser(first, -last) <= obstacle.tolerance
 
 
@@ -151,7 +182,9 @@ cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
 cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
                          double slack, Impact* impact, Graze* graze) noexcept nogil:
     """Returns an Outcome, and sets `impact` or `graze` to match. A graze may miss by `slack`."""
-    cdef Obstacle obstacle = obstacle_for(target, mover, sides)
+    if mover.count + target.count > 4 and passes_wide(mover, target, motion.forward, slack):
+        return CLEAR
+    cdef Obstacle obstacle = bare_obstacle(target, mover, sides)
     cdef double tolerance = obstacle.tolerance, right = INFINITY, left = -INFINITY
     cdef Vec forward = motion.forward
     cdef int i
@@ -163,7 +196,7 @@ cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* ta
         return CLEAR
     # A line has no inside to forgive a small overlap with: to clip its end is to cross it.
     if graze.gap >= -on_line_gap(tolerance) or graze.gap >= -tolerance and not (
-            is_thin(mover) and is_thin(target) and is_flat(&obstacle, sides[0].normal)):
+            is_thin(mover) and is_thin(target) and is_flat(&obstacle, normal_of(&obstacle, 0))):
         graze.mover_is_thin = has_no_width(mover, forward, tolerance)
         graze.target_is_thin = has_no_width(target, forward, tolerance)
         graze.side = side_of_path(right, left, tolerance)
@@ -174,6 +207,7 @@ cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* ta
     cdef Entry entry = entry_into(&obstacle, forward)
     cdef Separation apart
     if entry.height <= tolerance:
+        add_normals(&obstacle)
         apart = separation(&obstacle, vec(0, 0))
         if apart.gap < -tolerance:
             return stop_at_start(impact, apart.normal, False)

@@ -13,7 +13,8 @@ cdef struct Sweep:
     Impact first
     long long first_index
     long long index  # the lowest of those that tie with the first
-    double fraction  # the furthest that is safe for every impact so far
+    double fraction  # the furthest that is safe for the first impact and its ties
+    double fraction_for_later  # and for the impacts after them
     Buffer grazes  # of pieces with no width
     Buffer meetings  # the other pieces that may have a say in the normal at a corner
     double slack  # how far from the path to look

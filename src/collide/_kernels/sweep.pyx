@@ -9,7 +9,7 @@ from collide._geom.vec cimport (
     Box, Vec, cross, greater, grown, is_empty, length, lesser, minus, negated, plus, point_box,
     safely_grown, sign, times, unit, vec,
 )
-from collide._index.search cimport Probe, moving_probe, still_probe
+from collide._index.search cimport Probe, arrival, moving_probe, still_probe
 from collide._kernels.corners cimport Meeting, settle_normal
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, is_convex, is_thin, vertices
@@ -25,6 +25,7 @@ from collide._kernels.turning cimport swing_radius, turning_impact
 
 cdef inline void start_looking(Sweep* search, double slack) noexcept nogil:
     search.first.fraction, search.fraction, search.index = 1, 1, -1
+    search.fraction_for_later = 1
     search.grazes.count = search.meetings.count = 0
     search.slack, search.slack_needed = slack, 0
 
@@ -101,15 +102,30 @@ cdef bint wins_tie(const Sweep* search, const Impact* impact, long long index) n
     return memcmp(&impact.mover.box, &first.mover.box, sizeof(Box)) < 0
 
 
+cdef void note_later(Sweep* search, const Impact* impact) noexcept nogil:
+    """A glancing impact needs a long way to back off, perhaps to before the first.
+
+    That counts only as far back as its bounds are near: what is further, a search may never see.
+    """
+    cdef Probe probe
+    if impact.mover != NULL and impact.safe_fraction < search.first.fraction:
+        probe = moving_probe(
+            grown(impact.mover.box, 128 * tolerance_for(impact.mover.box, impact.mover.box)),
+            search.motion.move)
+        search.fraction_for_later = lesser(search.fraction_for_later, greater(
+            impact.safe_fraction, arrival(&probe, impact.target.box)))
+
+
 cdef void note_impact(Sweep* search, const Impact* impact, long long index) noexcept nogil:
-    cdef bint is_tie = search.index >= 0 and impact.fraction == search.first.fraction
-    search.fraction = lesser(search.fraction, impact.safe_fraction)
-    if is_tie:
+    note_later(search, impact)
+    if search.index >= 0 and impact.fraction == search.first.fraction:
         if wins_tie(search, impact, index):
             search.first, search.first_index = impact[0], index
         search.index = min(search.index, index)
+        search.fraction = lesser(search.fraction, impact.safe_fraction)
     elif impact.fraction <= search.first.fraction:
         search.first, search.first_index, search.index = impact[0], index, index
+        search.fraction = impact.safe_fraction
 
 
 cdef inline int sweep_pieces(Sweep* search, const Geom* mover, const Geom* target,
@@ -174,10 +190,12 @@ cdef inline bint lies_ahead(const Graze* graze, bint goes_across) noexcept nogil
 
 cdef inline bint form_seam(const Graze* a, const Graze* b) noexcept nogil:
     cdef bint goes_across = a.side ^ b.side == IN_LINE
-    if a.side == b.side or greater(a.gap, b.gap) > greater(a.tolerance, b.tolerance):
+    # The sum is the room to spare, wherever between the two the path runs.
+    if a.side == b.side or a.gap + b.gap > 2 * greater(a.tolerance, b.tolerance):
         return False
     return lies_ahead(a, goes_across) and lies_ahead(b, goes_across) and (
-        (a.mover_is_thin and a.mover == b.mover) or (a.target_is_thin and a.target == b.target))
+        ((a.mover_is_thin or b.mover_is_thin) and a.mover == b.mover)
+        or ((a.target_is_thin or b.target_is_thin) and a.target == b.target))
 
 
 cdef double backing_off(const Graze* graze, Vec forward) noexcept nogil:
@@ -255,6 +273,8 @@ cdef int find_point(Impact* impact, Vec move, Room* room) except -1 nogil:
 cdef int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
     cdef Impact* first = &search.first
     if search.grazes.count:
+        if search.index >= 0:  # a seam may yet come first
+            note_meeting(search, first.mover, first.target)
         close_seams(search)
     hit[0] = no_hit(1)
     if search.index < 0:
@@ -264,7 +284,7 @@ cdef int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
         find_point(first, move, &search.room)
     if first.at_corner:
         settle_normal(&search.meetings, move, search.motion.forward, &search.room, &first.normal)
-    hit.reached, hit.index = search.fraction, search.index
+    hit.reached, hit.index = lesser(search.fraction, search.fraction_for_later), search.index
     hit.point, hit.normal = first.point, first.normal
     return 0
 

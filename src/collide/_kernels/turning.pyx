@@ -2,18 +2,18 @@
 
 At each step an axis separates the pieces. Every vertex's height along it is bounded below by a
 parabola, and the step goes as far as all the parabolas stay clear, so it is never late. The axis
-may stay with the target or turn with the mover; whichever allows the longer step is taken.
+stays with the target or turns with the mover, as does the side that it is the normal of.
 """
 
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport copysign, fabs, sqrt
 from libc.stdlib cimport free
 
 from collide._geom.memory cimport allocate
-from collide._geom.rotation cimport axis_at, turned
+from collide._geom.rotation cimport axis_at, small_axis, turned
 from collide._geom.signals cimport poll_signals
 from collide._geom.vec cimport (
-    EPSILON, Vec, advanced, box_around, cross, dot, greater, grown, length, lesser, longer_side,
-    minus, negated, plus, times, vec,
+    EPSILON, TINY, Vec, advanced, box_around, centre_of, cross, dot, greater, grown, largest,
+    left_of, lesser, longer_side, minus, negated, plus, times, unit, vec,
 )
 from collide._kernels.geom cimport POLYGON, Geom, vertices
 from collide._kernels.manifold cimport Contact, furthest, set_points, tolerance_for
@@ -24,6 +24,21 @@ from collide._kernels.straight cimport is_flat
 
 cdef enum:
     MAX_STEPS = 1000000  # far more than any real sweep takes; past it, stop early, not late
+    MAX_TRIES = 8  # at finding the nearest features without the obstacle
+    FEW_STEPS = 6  # after these, it pays to try both axes between two corners
+    FEW_VERTICES = 16
+
+
+cdef struct Link:
+    # From a vertex of the target to one of the mover.
+    int target
+    int mover
+
+
+cdef struct Features:
+    # The nearest corner or side of the Minkowski difference, by its two ends.
+    Link first
+    Link second
 
 
 cdef struct Step:
@@ -32,61 +47,146 @@ cdef struct Step:
     double floor  # the gap that the step may close to
     double near  # a vertex within this gap is touching
     double slow  # a speed that is only rounding
+    double rest  # of the sweep
+    Link nearest  # these vertices come first, so that the others need only a quick look
+
+
+cdef struct Height:
+    # Of a vertex above the other piece, along the axis, and its derivatives by the fraction.
+    double gap
+    double speed
+    double acceleration
+    double max_acceleration  # in size, over the whole sweep
+    double max_jerk
 
 
 cdef double swing_radius(const Geom* g, Vec pivot) noexcept nogil:
-    cdef double radius = 0
+    cdef double squared = 0
+    cdef Vec arm
     cdef int i
     for i in range(g.count):
-        radius = greater(radius, length(minus(vertices(g)[i], pivot)))
-    return radius
+        arm = minus(vertices(g)[i], pivot)
+        squared = greater(squared, dot(arm, arm))
+    return sqrt(squared)
 
 
-cdef inline double time_clear(const Step* step, double gap, double speed,
-                              double bend) noexcept nogil:
-    """How long gap + speed * t - bend * t**2 / 2 stays above the floor."""
-    if gap <= step.near and speed < -step.slow:
+cdef inline int furthest_vertex(const Vec* ring, int count, Vec direction) noexcept nogil:
+    cdef double level = dot(ring[0], direction), height
+    cdef int best = 0, i
+    for i in range(1, count):
+        height = dot(ring[i], direction)
+        best += (i - best) & -<int>(height > level)  # a branch here would be a coin toss
+        level = greater(height, level)
+    return best
+
+
+cdef inline Link shortest_link(const Geom* target, const Geom* mover, Vec axis) noexcept nogil:
+    cdef Link link
+    link.target = furthest_vertex(vertices(target), target.count, axis)
+    link.mover = furthest_vertex(vertices(mover), mover.count, negated(axis))
+    return link
+
+
+cdef inline Vec axis_between(const Vec* fixed, const Vec* moved, Features* near) noexcept nogil:
+    """The direction of the features' nearest point. It drops an end that plays no part."""
+    cdef Vec first = minus(moved[near.first.mover], fixed[near.first.target])
+    cdef Vec second = minus(moved[near.second.mover], fixed[near.second.target])
+    cdef Vec along = minus(minus(moved[near.second.mover], moved[near.first.mover]),
+                           minus(fixed[near.second.target], fixed[near.first.target]))
+    if dot(first, along) >= 0:
+        near.second = near.first
+        return first
+    if dot(second, along) <= 0:
+        near.first = near.second
+        return second
+    return times(left_of(along), copysign(1, cross(along, first)))
+
+
+cdef inline bint track_nearest(const Geom* target, const Geom* moved, double tolerance,
+                               Features* near, Separation* apart) noexcept nogil:
+    """GJK from the features of the last step, which seldom change. False if it is not sure."""
+    cdef const Vec* fixed = vertices(target)
+    cdef Vec axis, first, least
+    cdef Link link
+    cdef int tries
+    for tries in range(MAX_TRIES):
+        axis = axis_between(fixed, moved.ring, near)
+        link = shortest_link(target, moved, axis)
+        first = minus(moved.ring[near.first.mover], fixed[near.first.target])
+        least = minus(moved.ring[link.mover], fixed[link.target])
+        if dot(minus(first, least), axis) <= 0.125 * tolerance * largest(axis):
+            apart.normal = unit(axis)
+            apart.gap = dot(least, apart.normal) - (target.radius + moved.radius)
+            return dot(least, axis) > 2 * tolerance * largest(axis)
+        if tries and dot(least, axis) <= 0:  # they are likely to overlap
+            break
+        if (cross(axis, least) > 0) == (cross(axis, first) > 0):
+            near.first = near.second
+        near.second = link
+    return False
+
+
+cdef inline double time_clear(const Step* step, Height h, double at_most) noexcept nogil:
+    """How long the height surely stays above the floor."""
+    if h.gap <= step.near and h.speed < -step.slow:
         return 0
-    speed = 0 if fabs(speed) <= step.slow else speed
-    cdef double room = greater(gap - step.floor, 0), root = sqrt(speed * speed + 2 * bend * room)
-    if speed < 0:
-        return 2 * room / (root - speed)
-    return (speed + root) / bend if bend > 0 else INFINITY
+    if h.gap + lesser(at_most * (h.speed - 0.5 * h.max_acceleration * at_most), 0) > step.near:
+        return at_most
+    cdef double speed = 0 if fabs(h.speed) <= step.slow else h.speed
+    cdef double room = greater(h.gap - step.floor, 0)
+    cdef double horizon = lesser(1.25 * (room + TINY) / greater(-speed, TINY), at_most)
+    # Up to the horizon, the height is at least gap + speed * t - bend * t**2 / 2.
+    cdef double bend = lesser(h.max_jerk * (1 / 3.0) * horizon - h.acceleration, h.max_acceleration)
+    cdef double both = sqrt(greater(speed * speed + 2 * bend * room, 0)) + fabs(speed) + TINY
+    # The first root is for closing in, and the second for moving off.
+    return lesser(greater(2 * room / both, copysign(both, speed) / greater(bend, 0)), horizon)
+
+
+cdef inline double length_at_most(Vec v) noexcept nogil:
+    return greater(fabs(v.x), fabs(v.y)) + 0.4143 * lesser(fabs(v.x), fabs(v.y))
 
 
 cdef double step_with_still_axis(const Step* step, const Geom* mover, const Motion* motion,
                                  const Geom* target) noexcept nogil:
     cdef double level = (furthest(vertices(target), target.count, step.normal) + target.radius
-                         + mover.radius), allowed = INFINITY
-    cdef Vec arm
+                         + mover.radius), allowed = step.rest, turn = motion.turn
+    cdef Height h
+    cdef Vec vertex, arm
     cdef int i
-    for i in range(mover.count):
-        arm = minus(mover.ring[i], step.pivot)
-        allowed = lesser(allowed, time_clear(
-            step, dot(mover.ring[i], step.normal) - level,
-            dot(motion.move, step.normal) + motion.turn * cross(arm, step.normal),
-            motion.turn * motion.turn * length(arm)))
+    for i in range(step.nearest.mover, step.nearest.mover + mover.count):
+        vertex = mover.ring[i - mover.count if i >= mover.count else i]
+        arm, h.gap = minus(vertex, step.pivot), dot(vertex, step.normal) - level
+        h.speed = dot(motion.move, step.normal) + turn * cross(arm, step.normal)
+        h.acceleration = -turn * turn * dot(arm, step.normal)
+        h.max_acceleration = turn * turn * length_at_most(arm)
+        h.max_jerk = fabs(turn) * h.max_acceleration
+        allowed = time_clear(step, h, allowed)
     return allowed
 
 
 cdef double step_with_turning_axis(const Step* step, const Geom* mover, const Motion* motion,
                                    const Geom* target) noexcept nogil:
     cdef double level = (-furthest(mover.ring, mover.count, negated(step.normal)) - target.radius
-                         - mover.radius), allowed = INFINITY, turn = fabs(motion.turn)
-    cdef Vec arm
+                         - mover.radius), allowed = step.rest, turn = motion.turn
+    cdef double drift = fabs(turn) * motion.distance
+    cdef Height h
+    cdef Vec vertex, arm
     cdef int i
-    for i in range(target.count):
-        arm = minus(vertices(target)[i], step.pivot)
-        allowed = lesser(allowed, time_clear(
-            step, level - dot(vertices(target)[i], step.normal),
-            dot(motion.move, step.normal) + motion.turn * cross(arm, step.normal),
-            turn * turn * (length(arm) + motion.distance) + 2 * turn * motion.distance))
+    for i in range(step.nearest.target, step.nearest.target + target.count):
+        vertex = vertices(target)[i - target.count if i >= target.count else i]
+        arm, h.gap = minus(vertex, step.pivot), level - dot(vertex, step.normal)
+        h.speed = dot(motion.move, step.normal) + turn * cross(arm, step.normal)
+        h.acceleration = turn * (turn * dot(arm, step.normal) + 2 * cross(step.normal, motion.move))
+        h.max_acceleration = turn * turn * (length_at_most(arm) + motion.distance) + 2 * drift
+        h.max_jerk = fabs(turn) * (h.max_acceleration + drift)
+        allowed = time_clear(step, h, allowed)
     return allowed
 
 
 cdef void move_to(Geom* moved, const Geom* mover, const Motion* motion,
                   double fraction) noexcept nogil:
-    cdef Vec axis = axis_at(motion.turn * fraction)
+    cdef double angle = motion.turn * fraction
+    cdef Vec axis = small_axis(angle) if fabs(angle) < 0.75 else axis_at(angle)
     cdef Vec pivot = advanced(motion.pivot, motion.move, fraction)
     cdef int i
     for i in range(mover.count):
@@ -96,35 +196,55 @@ cdef void move_to(Geom* moved, const Geom* mover, const Motion* motion,
 
 
 cdef double next_step(const Geom* moved, const Motion* motion, const Geom* target, Side* sides,
-                      double fraction, double swing, Vec* normal) noexcept nogil:
+                      double fraction, double swing, bint try_both, Features* near,
+                      Vec* normal) noexcept nogil:
     """How much further it is safe to go. Zero is an impact."""
-    cdef Obstacle obstacle = obstacle_for(target, moved, sides)
-    cdef Separation apart = separation(&obstacle, vec(0, 0))
-    cdef double tolerance = obstacle.tolerance + 64 * EPSILON * swing
+    cdef double touching = tolerance_for(target.box, moved.box)
+    cdef double tolerance = touching + 64 * EPSILON * swing
+    cdef bint on_target_side = False, on_mover_side = False, on_line = False
+    cdef Obstacle obstacle
+    cdef Separation apart
     cdef Step step
+    if track_nearest(target, moved, tolerance, near, &apart):
+        on_target_side = near.first.target != near.second.target
+        on_mover_side = near.first.mover != near.second.mover
+    else:
+        obstacle = obstacle_for(target, moved, sides)
+        apart = separation(&obstacle, vec(0, 0))
+        on_line = apart.gap < on_line_gap(tolerance) and is_flat(&obstacle, apart.normal)
     step.normal = normal[0] = apart.normal
-    step.pivot = advanced(motion.pivot, motion.move, fraction)
+    step.nearest = near.first
+    step.pivot, step.rest = advanced(motion.pivot, motion.move, fraction), 1.001 - fraction
     step.near = greater(1e-10 * longer_side(moved.box), 2 * tolerance)
     step.slow = 64 * EPSILON * (motion.distance + fabs(motion.turn) * swing)
     step.floor = 0.5 * step.near
     if apart.gap <= step.near:  # resting: it may stay so, or leave, but not sink
         step.floor = greater(lesser(0.5 * apart.gap, apart.gap - 0.25 * tolerance),
-                             lesser(apart.gap, -0.5 * obstacle.tolerance))
-    if apart.gap < -tolerance or (
-            apart.gap < on_line_gap(tolerance) and is_flat(&obstacle, apart.normal)):
+                             lesser(apart.gap, -0.5 * touching))
+    if apart.gap < -tolerance or on_line:
         return 0
-    return greater(step_with_still_axis(&step, moved, motion, target),
-                   step_with_turning_axis(&step, moved, motion, target))
+    if on_target_side and not on_mover_side:
+        return step_with_still_axis(&step, moved, motion, target)
+    if on_mover_side and not on_target_side:
+        return step_with_turning_axis(&step, moved, motion, target)
+    cdef double allowed = step_with_still_axis(&step, moved, motion, target)
+    if allowed == step.rest or not try_both and apart.gap > step.near:
+        return allowed
+    return greater(allowed, step_with_turning_axis(&step, moved, motion, target))
 
 
 cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geom* target,
                  Side* sides, double limit, double* polled, Impact* impact) except -1 nogil:
     cdef double swing = swing_radius(mover, motion.pivot), fraction = 0, step
     cdef Contact touch
+    cdef Features near
     cdef int steps
+    near.first = near.second = shortest_link(
+        target, mover, minus(centre_of(mover.box), centre_of(target.box)))
     for steps in range(1, MAX_STEPS):
         move_to(moved, mover, motion, fraction)
-        step = next_step(moved, motion, target, sides, fraction, swing, &touch.normal)
+        step = next_step(moved, motion, target, sides, fraction, swing, steps > FEW_STEPS, &near,
+                         &touch.normal)
         if not fraction + step > fraction or steps == MAX_STEPS - 1:
             break
         fraction += step
@@ -143,10 +263,14 @@ cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geo
 cdef int turning_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
                         double limit, double* polled, Impact* impact) except -1 nogil:
     """Returns IMPACT or, if there is none up to that fraction, CLEAR."""
+    cdef Vec few[FEW_VERTICES]
     cdef Geom moved
     moved.kind, moved.count, moved.winding = POLYGON, mover.count, mover.winding
-    moved.radius, moved.ring = mover.radius, <Vec*>allocate(mover.count, sizeof(Vec))
+    moved.radius, moved.ring = mover.radius, few
+    if mover.count > FEW_VERTICES:
+        moved.ring = <Vec*>allocate(mover.count, sizeof(Vec))
     try:
         return advance(&moved, mover, motion, target, sides, limit, polled, impact)
     finally:
-        free(moved.ring)
+        if mover.count > FEW_VERTICES:
+            free(moved.ring)

@@ -1,6 +1,6 @@
 """Gets a sliding object out of the walls, and makes up for rounding where it rests on them."""
 
-from libc.math cimport INFINITY, M_PI, fabs, frexp, ldexp, nextafter, rint
+from libc.math cimport INFINITY, M_PI, fabs, nextafter
 from libc.stdlib cimport free, qsort
 from libc.string cimport memcmp
 
@@ -14,7 +14,7 @@ from collide._kernels.build cimport copy_geom, finish_compound, place, release, 
 from collide._kernels.contact cimport contact_of_meeting
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, clear, is_thin, vertices
-from collide._kernels.manifold cimport Contact, furthest, tolerance_for
+from collide._kernels.manifold cimport Contact, furthest, rounded, tolerance_for, without_noise
 from collide._kernels.motion cimport motion_of, stopping_gap
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Separation, close_room, obstacle_for, open_room, separation, sides_in,
@@ -150,14 +150,6 @@ cdef int is_free_at(Slider* slider, Vec position) except -1 nogil:
     return not is_overlapped(slider, False)
 
 
-cdef inline double rounded(double x, double step) noexcept nogil:
-    """To a multiple of the power of two just above `step`."""
-    cdef int exponent
-    frexp(step, &exponent)
-    step = ldexp(1, exponent)
-    return step * rint(x / step) + 0.0
-
-
 cdef int nudge_free(Slider* slider, Vec hint, double tolerance) except -1 nogil:
     """Undoes an overlap that is only rounding, where a push from one wall would meet another.
 
@@ -219,8 +211,7 @@ cdef inline double corrected(double x, double change, double tolerance) noexcept
         return x
     if x + change == x:
         return nextafter(x, change * INFINITY)
-    cdef double short_form = rounded(x + change, 1e6 * tolerance)
-    return short_form if 16 * fabs(x + change - short_form) <= tolerance else x + change
+    return without_noise(x + change, tolerance)
 
 
 cdef int close_gap(Slider* slider, Vec normal, double tolerance) except -1 nogil:

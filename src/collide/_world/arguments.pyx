@@ -24,8 +24,16 @@ cdef int64_t read_id(object value) except? -1:
         raise KeyError(f"no object has the id {value}") from None
 
 
+cdef int refuse_masked(object values, str name) except -1:
+    """No integer can stand for a masked entry, as NaN does among numbers."""
+    if not cnp.PyArray_CheckExact(values) and cnp.PyArray_Check(values) and np.ma.is_masked(values):
+        raise ValueError(f"{name} must have no masked entries")
+    return 0
+
+
 cdef cnp.ndarray read_ids(object values):
     """A C-contiguous int64 array."""
+    refuse_masked(values, "ids")
     array = np.asarray(values)
     if array.dtype == object:
         array = np.reshape([read_id(value) for value in array.flat], array.shape)
@@ -59,7 +67,7 @@ cdef uint64_t read_bits(object value, str name) except? 12345:
     """A negative number stands for its two's complement, so that `~WALLS` is a mask."""
     if value is ALL_BITS:
         return <uint64_t>-1
-    if not hasattr(value, "__index__"):
+    if type(value) is not int and (not hasattr(value, "__index__") or is_many(value, 0)):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
     bits = index(value)
     if not LOWEST <= bits <= ALL_BITS:
@@ -84,6 +92,7 @@ cdef cnp.ndarray spread(cnp.ndarray array, str name, tuple shape):
 cdef cnp.ndarray spread_bits(object values, str name, tuple shape):
     if not is_many(values, 0):
         return np.full(shape, read_bits(values, name), np.uint64)
+    refuse_masked(values, name)
     if cnp.PyArray_Check(values) and values.dtype.kind in "iu":
         return spread(values.astype(np.uint64), name, shape)
     items = np.array(values, dtype=object)  # NumPy would make floats of a list with ALL and -1

@@ -33,7 +33,9 @@ GCC_FLAGS = [
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fvisibility=hidden",
-    "-fno-wrapv",  # Python asks for wrapping, which gets in the way of vectorising
+    # Python asks for wrapping, in either spelling, and that gets in the way of vectorising.
+    "-fno-wrapv",
+    "-fstrict-overflow",
     "-Wno-uninitialized",  # Cython makes temporaries that gcc cannot see through
 ]
 GCC_FAST = [

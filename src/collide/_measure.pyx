@@ -3,6 +3,7 @@
 cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY, NAN
+from libc.string cimport memset
 
 from collide._array cimport ShapeArray
 from collide._batch cimport Batch, shapes_operand
@@ -10,14 +11,15 @@ from collide._geom.vec cimport Vec, vec
 from collide._kernels.distance cimport closest_points as geom_closest_points
 from collide._kernels.distance cimport distance as geom_distance
 from collide._kernels.contact cimport contact_of_meeting
-from collide._kernels.geom cimport OBB, RECT, Geom
+from collide._kernels.geom cimport OBB, RECT, Geom, radius_in
 from collide._kernels.manifold cimport Contact as ContactFields
+from collide._kernels.nearest cimport SMALL, foot_on_edge, step_to_surfaces
 from collide._kernels.overlap cimport meets, rule_of
 from collide._loops.chosen cimport loops
 from collide._loops.derive cimport holds_placed_rects
 from collide._loops.interface cimport ContactLanes
-from collide._loops.lanes cimport BLOCK, HIT, UNSURE, Lanes
-from collide._loops.rows cimport block_hits, both_fit_lanes, is_absent, row_geom
+from collide._loops.lanes cimport BLOCK, HIT, MISS, UNSURE, Lanes, after, fields_in, vertex_in
+from collide._loops.rows cimport block_hits, both_fit_lanes, is_absent, measure_block, row_geom
 from collide._results cimport Contact, Contacts
 from collide._shapes cimport Shape, as_single, geom_of
 from collide._strides cimport new_array
@@ -38,7 +40,7 @@ cdef class DistanceBatch(Batch):
             for row in range(count):
                 out[row] = geom_distance(row_geom(lanes, row), row_geom(lanes + 1, row))
             return 0
-        loops.judge_distances(lanes, lanes + 1, count, verdicts, out)
+        measure_block(lanes, lanes + 1, count, verdicts, out, NULL)
         for row in range(count):
             if verdicts[row] == UNSURE:
                 verdicts[row] = meets(row_geom(lanes, row), row_geom(lanes + 1, row))
@@ -66,16 +68,42 @@ def distance(a, b, *, workers=1):
     return geom_distance(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b))
 
 
+cdef inline void points_at(const Lanes* lanes, int row, int code, Vec* on_a,
+                           Vec* on_b) noexcept nogil:
+    """The closest points of a row that is apart, from its `feature_code`."""
+    cdef int of_b = code // (SMALL * SMALL), edge = code // SMALL % SMALL
+    cdef const Lanes* other = lanes + 1 - of_b
+    cdef Vec points[2]
+    points[of_b] = vertex_in(lanes + of_b, code % SMALL, row)
+    points[1 - of_b] = foot_on_edge(points[of_b], vertex_in(other, edge, row),
+                                    vertex_in(other, after(other, edge), row))
+    on_a[0], on_b[0] = points[0], points[1]
+    step_to_surfaces(on_a, radius_in(lanes[0].source.kind, fields_in(lanes, row)),
+                     on_b, radius_in(lanes[1].source.kind, fields_in(lanes + 1, row)))
+
+
 @cython.final
 cdef class ClosestBatch(Batch):
     cdef Vec* on_a
     cdef Vec* on_b
 
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef unsigned char verdicts[BLOCK]
+        cdef double distances[BLOCK]
+        cdef int codes[BLOCK]
+        cdef const Geom* a
+        cdef const Geom* b
         cdef int row
+        memset(verdicts, UNSURE, count)
+        if both_fit_lanes(lanes[0].source, lanes[1].source):
+            measure_block(lanes, lanes + 1, count, verdicts, distances, codes)
         for row in range(count):
-            geom_closest_points(row_geom(lanes, row), row_geom(lanes + 1, row),
-                                self.on_a + start + row, self.on_b + start + row)
+            if verdicts[row] == MISS and not (is_absent(lanes, row) or is_absent(lanes + 1, row)):
+                points_at(lanes, row, codes[row], self.on_a + start + row, self.on_b + start + row)
+                continue
+            a, b = row_geom(lanes, row), row_geom(lanes + 1, row)
+            geom_closest_points(a, b, verdicts[row] == HIT or meets(a, b), self.on_a + start + row,
+                                self.on_b + start + row)
         return 0
 
 
@@ -99,7 +127,9 @@ def closest_points(a, b, *, workers=1):
     if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
         return closest_arrays(a, b, workers)
     check_workers(workers)
-    geom_closest_points(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b), &on_a, &on_b)
+    cdef const Geom* first = geom_of(a, "a", &spare_a)
+    cdef const Geom* second = geom_of(b, "b", &spare_b)
+    geom_closest_points(first, second, meets(first, second), &on_a, &on_b)
     return (on_a.x, on_a.y), (on_b.x, on_b.y)
 
 

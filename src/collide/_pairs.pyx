@@ -55,6 +55,9 @@ cdef inline Py_ssize_t rows_in_scene(const Pairing* pairing) noexcept nogil:
 cdef class PairSearch(Task):
     """Set `pairing`, call `search`, and read `chunks`."""
 
+    def __cinit__(self):
+        self.pairing.failures = &self.failures
+
     def __dealloc__(self):
         for i in range(self.chunk_count):
             free(self.chunks[i].items)
@@ -119,7 +122,9 @@ cdef cnp.ndarray gathered(PairSearch search, bint with_scenes):
     cdef cnp.npy_intp[2] dims = [search.pairing.found, 2 + with_scenes]
     cdef cnp.ndarray result = cnp.PyArray_EMPTY(2, dims, cnp.NPY_INT64, 0)
     cdef long long* out = <long long*>cnp.PyArray_DATA(result)
-    cdef int* counts = search.pairing.counts
+    cdef int[2] counts = search.pairing.counts
+    cdef double scenes_a_row = 1.0 / max(counts[0], 1)  # dividing is slow
+    cdef long long scene
     cdef Buffer* chunk
     cdef const int* rows
     cdef Py_ssize_t k, i
@@ -128,9 +133,9 @@ cdef cnp.ndarray gathered(PairSearch search, bint with_scenes):
         rows = <int*>chunk.items
         if with_scenes:
             for i in range(chunk.count):
-                out[3 * i] = rows[2 * i] // counts[0]
-                out[3 * i + 1] = rows[2 * i] - out[3 * i] * counts[0]
-                out[3 * i + 2] = rows[2 * i + 1] - out[3 * i] * counts[1]
+                scene = <long long>((rows[2 * i] + 0.5) * scenes_a_row)
+                out[3 * i], out[3 * i + 1] = scene, rows[2 * i] - scene * counts[0]
+                out[3 * i + 2] = rows[2 * i + 1] - scene * counts[1]
         else:
             for i in range(2 * chunk.count):
                 out[i] = rows[i]

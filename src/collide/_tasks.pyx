@@ -4,6 +4,8 @@ Threads are started for each call and joined before it returns: a kept pool, or 
 hang in a forked child.
 """
 
+from libc.stdint cimport int64_t
+
 from collide._geom.platform cimport add_atomically
 from collide._geom.signals cimport poll_signals
 
@@ -46,8 +48,8 @@ cdef class Task:
             with nogil:
                 self.work()
         except BaseException as error:
+            errors.append(error)  # first, since stopping the others may make them raise
             add_atomically(&self.failures, 1)
-            errors.append(error)
 
     cdef int run(self, Py_ssize_t total, Py_ssize_t grain, int workers) except -1:
         self.total, self.grain, self.claimed = total, grain, 0
@@ -65,13 +67,13 @@ cdef class Task:
             add_atomically(&self.failures, 1)
             raise
         finally:
-            join_all(threads, errors)
+            join_all(threads, errors, &self.failures)
         if errors:
             raise errors.pop(0)
         return 0
 
 
-cdef int join_all(list threads, list errors) except -1:
+cdef int join_all(list threads, list errors, int64_t* failures) except -1:
     """Waits through Ctrl-C too, since the threads use memory that the caller is about to free."""
     for thread in threads:
         while thread.is_alive():
@@ -79,4 +81,5 @@ cdef int join_all(list threads, list errors) except -1:
                 thread.join()
             except BaseException as error:
                 errors.insert(0, error)
+                add_atomically(failures, 1)
     return 0

@@ -6,6 +6,10 @@ from libc.stdint cimport uint64_t
 from collide._geom.vec cimport Vec, bits_of, from_bits, vec
 
 
+cdef extern from * nogil:
+    const double ROUGH "1e-5"
+
+
 cdef struct Pose:
     Vec position
     double angle
@@ -46,6 +50,15 @@ cdef inline Vec axis_at(double angle) noexcept nogil:
     cdef uint64_t swap = (bits_of(small.x) ^ bits_of(small.y)) & (0 - (quadrant & 1))
     return vec(from_bits(bits_of(small.x) ^ swap ^ ((quadrant + 1) >> 1 << 63)) + 0.0,
                from_bits(bits_of(small.y) ^ swap ^ (quadrant >> 1 << 63)) + 0.0)
+
+
+cdef inline Vec rough_line_at(double angle) noexcept nogil:
+    """Within ROUGH of `axis_at` or of its opposite, in half the time. It is for filters only."""
+    cdef double halves = (angle * 0.3183098861837907 + 6755399441055744.0) - 6755399441055744.0
+    cdef double x = angle - halves * 3.141592653589793, z = x * x
+    # Fitted to a quarter turn each way, where they err by under 8e-6 and 1e-6.
+    return vec(0.9999932953 + z * (-0.4999124398 + z * (0.0414877481 + z * -0.0012712095)),
+               x * (0.9999966159 + z * (-0.1666482838 + z * (0.0083063252 + z * -0.0001836365))))
 
 
 cdef inline Vec turned(Vec v, Vec axis) noexcept nogil:

@@ -1,6 +1,6 @@
-from collide._geom.vec cimport Box
+from collide._geom.vec cimport Box, bits_of
 from collide._index.levels cimport MAX_LEVELS, Boxes
-from collide._index.sink cimport Columns, Sink
+from collide._index.sink cimport Columns
 
 
 cdef struct Level:
@@ -30,7 +30,15 @@ cdef struct Grid:
 cdef size_t grid_size(int count) noexcept nogil
 cdef bint build_grid(Grid* grid, const Boxes* sets, int sides) noexcept nogil
 cdef void fill_columns(Grid* grid, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
-cdef int scan_grid(const Grid* grid, Py_ssize_t start, Py_ssize_t stop, Sink* sink) except -1 nogil
+
+
+cdef inline unsigned int coordinate(const Level* level, double x) noexcept nogil:
+    """The low bits of the nearest whole number of cells."""
+    return <unsigned int>bits_of(x * level.scale + 6755399441055744.0)
+
+
+cdef inline unsigned int cell_of(const Level* level, Box b) noexcept nogil:
+    return (coordinate(level, b.min_y) * level.width + coordinate(level, b.min_x)) & level.mask
 
 
 cdef inline Py_ssize_t seeker_count(const Grid* grid) noexcept nogil:

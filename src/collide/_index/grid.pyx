@@ -10,30 +10,18 @@ from libc.math cimport sqrt
 from libc.string cimport memset
 
 from collide._geom.platform cimport prefetch
-from collide._geom.vec cimport Box, bits_of, clamp, is_empty
+from collide._geom.vec cimport Box, clamp, is_empty
 from collide._index.levels cimport MAX_LEVELS, Boxes, Levels, choose_levels, level_of
-from collide._index.sink cimport (
-    Columns, Seeker, Sink, columns_at, columns_size, scan, seeker_at, set_column_box,
-)
+from collide._index.sink cimport columns_at, columns_size, set_column_box
 
 
 cdef enum:
     MIN_CELLS = 64
     MAX_CROWD = 64  # in the average box's cell; past that a tree is the better index
-    FEW_BOXES = 16
 
 
 cdef size_t grid_size(int count) noexcept nogil:
     return columns_size(count) + 4 * (3 * <size_t>count + MAX_LEVELS * (MIN_CELLS + 2))
-
-
-cdef inline unsigned int coordinate(const Level* level, double x) noexcept nogil:
-    """The low bits of the nearest whole number of cells."""
-    return <unsigned int>bits_of(x * level.scale + 6755399441055744.0)
-
-
-cdef inline unsigned int cell_of(const Level* level, Box b) noexcept nogil:
-    return (coordinate(level, b.min_y) * level.width + coordinate(level, b.min_x)) & level.mask
 
 
 cdef int* shape_level(Level* level, double cell_size, Box extent, int count,
@@ -139,70 +127,3 @@ cdef void fill_columns(Grid* grid, Py_ssize_t start, Py_ssize_t stop) noexcept n
             level = grid.layers[side].levels + k
             fill_level(grid.layers + side, level, max(start, level.first), min(stop, level.stop))
         start, stop = start - grid.layers[side].count, stop - grid.layers[side].count
-
-
-cdef inline int scan_cells(const Columns* columns, const Level* level, int start, unsigned int end,
-                           Seeker seeker, Sink* sink) except -1 nogil:
-    """From the position `start` up to the cell `end`, which may be round the table's end."""
-    scan(columns, start, level.starts[min(end, level.mask + 1)], seeker, sink)
-    if end > level.mask + 1:
-        scan(columns, level.first, level.starts[end & level.mask], seeker, sink)
-    return 0
-
-
-cdef int scan_own_level(const Layer* layer, Level level, int start, int stop,
-                        Sink* sink) except -1 nogil:
-    """Looks only ahead and in the next row, so that each pair is found once."""
-    cdef Columns columns = layer.columns
-    cdef Seeker seeker
-    cdef unsigned int above
-    cdef int at
-    for at in range(start, stop):
-        seeker, above = seeker_at(&columns, at, 0), (layer.cells[at] + level.width - 1) & level.mask
-        scan_cells(&columns, &level, at + 1, layer.cells[at] + 2, seeker, sink)
-        scan_cells(&columns, &level, level.starts[above], above + 3, seeker, sink)
-    return 0
-
-
-cdef int scan_other_level(const Layer* layer, int side, int start, int stop, const Layer* other,
-                          Level level, Sink* sink) except -1 nogil:
-    """For seekers that are no larger than that level's cells."""
-    cdef Columns columns = other.columns
-    cdef Seeker seeker
-    cdef unsigned int left, low, span, row, cell
-    cdef Box b
-    cdef int at
-    for at in range(start, stop if level.stop > level.first else start):
-        seeker = seeker_at(&layer.columns, at, side)
-        if level.stop - level.first <= FEW_BOXES:
-            scan(&columns, level.first, level.stop, seeker, sink)
-            continue
-        prefetch(layer.boxes + layer.columns.item[min(at + 16, stop - 1)])
-        b = layer.boxes[layer.columns.item[at]]
-        left, low = coordinate(&level, b.min_x) - 1, coordinate(&level, b.min_y) - 1
-        span = min(coordinate(&level, b.max_x) - left + 1, 3)
-        for row in range(min(coordinate(&level, b.max_y) - low + 1, 3)):
-            cell = ((low + row) * level.width + left) & level.mask
-            scan_cells(&columns, &level, level.starts[cell], cell + span, seeker, sink)
-    return 0
-
-
-cdef int scan_grid(const Grid* grid, Py_ssize_t start, Py_ssize_t stop, Sink* sink) except -1 nogil:
-    """Finds the partners of that range of the seekers."""
-    cdef const Layer* layer
-    cdef const Layer* other
-    cdef int side, own, coarser, first, last
-    sink.names[0] = grid.layers[0].columns.item
-    sink.names[1] = grid.layers[grid.sides - 1].columns.item
-    for side in range(grid.sides):
-        layer = &grid.layers[side]
-        other = &grid.layers[grid.sides - 1 - side]
-        for own in range(grid.level_count):
-            first, last = max(start, layer.levels[own].first), min(stop, layer.levels[own].stop)
-            if grid.sides == 1:
-                scan_own_level(layer, layer.levels[own], first, last, sink)
-            # Between two sets, the first side seeks in its own level too.
-            for coarser in range(own + (grid.sides == 2 and side == 0)):
-                scan_other_level(layer, side, first, last, other, other.levels[coarser], sink)
-        start, stop = start - layer.count, stop - layer.count
-    return 0

@@ -4,14 +4,16 @@ from libc.math cimport INFINITY, NAN, sqrt
 
 from collide._geom.predicates cimport APART, CROSSING, edges_meeting, on_edge, orient
 from collide._geom.vec cimport (
-    EPSILON, TINY, Box, Vec, advanced, edge_box, greater, is_empty, lesser, magnitude, minus,
-    unit, vec,
+    EPSILON, TINY, Box, Vec, advanced, boxes_meet, edge_box, greater, is_empty, lesser, magnitude,
+    minus, vec,
 )
 from collide._index.search cimport still_probe
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
 from collide._kernels.items cimport Ranked, next_ranked, start_ranked
-from collide._kernels.nearest cimport clearance, inverse_square, share_along, squared_to_edge
+from collide._kernels.nearest cimport (
+    SMALL, clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
+)
 from collide._kernels.outline cimport vertex_inside
 from collide._kernels.overlap cimport meets
 
@@ -57,12 +59,10 @@ cdef Vec meeting_point(Vec p, Vec q, Vec r, Vec s, bint crossing) noexcept nogil
 cdef inline double nearer_to_edge(Vec p, Vec r, Vec s, double squared, Vec* vertex,
                                   Vec* foot) noexcept nogil:
     cdef Vec along = minus(s, r)
-    cdef double inverse = inverse_square(along), share
-    cdef double candidate = squared_to_edge(minus(p, r), along, inverse)
+    cdef double candidate = squared_to_edge(minus(p, r), along, inverse_square(along))
     if candidate >= squared:
         return squared
-    share = share_along(minus(p, r), along, inverse)
-    vertex[0], foot[0] = p, s if share == 1 else advanced(r, along, share)
+    vertex[0], foot[0] = p, foot_on_edge(p, r, s)
     return candidate
 
 
@@ -131,19 +131,66 @@ cdef int search(const Geom* a, long long a_order, const Geom* b, long long b_ord
     return 0
 
 
-cdef inline double to_edges(const Geom* shape, const Geom* other) noexcept nogil:
-    """The least squared distance from a vertex of `shape` to an edge of `other`."""
+cdef struct Feature:
+    double squared
+    int vertex
+    int edge
+
+
+cdef inline Feature to_edges(const Geom* shape, const Geom* other) noexcept nogil:
+    """The vertex of `shape` and the edge of `other` that are nearest."""
     cdef const Vec* points = vertices(shape)
-    cdef double squared = INFINITY, inverse
+    cdef double least = INFINITY, squared, inverse
     cdef Vec start, along
-    cdef int edge, i
+    cdef Feature nearest
+    cdef int place = 0, edge, i
     for edge in range(edge_count(other)):
         start = edge_start(other, edge)
         along = minus(edge_end(other, edge), start)
         inverse = inverse_square(along)
         for i in range(shape.count):
-            squared = lesser(squared, squared_to_edge(minus(points[i], start), along, inverse))
-    return squared
+            squared = squared_to_edge(minus(points[i], start), along, inverse)
+            place = max(place, (edge * SMALL + i) * (squared < least))
+            least = lesser(least, squared)
+    nearest.squared, nearest.edge, nearest.vertex = least, place // SMALL, place % SMALL
+    return nearest
+
+
+cdef inline bint are_small(const Geom* a, const Geom* b) noexcept nogil:
+    return a.kind != COMPOUND and b.kind != COMPOUND and a.count <= SMALL and b.count <= SMALL
+
+
+cdef bint find_meeting_point(const Geom* a, const Geom* b, Vec* point) noexcept nogil:
+    """Returns False if the outlines do not meet."""
+    cdef Vec p, q, r, s
+    cdef int i, j, meeting
+    for i in range(edge_count(a)):
+        p, q = edge_start(a, i), edge_end(a, i)
+        for j in range(edge_count(b) if boxes_meet(edge_box(p, q), b.box) else 0):
+            r, s = edge_start(b, j), edge_end(b, j)
+            if boxes_meet(edge_box(p, q), edge_box(r, s)) and (
+                    meeting := edges_meeting(p, q, r, s)) != APART:
+                point[0] = meeting_point(p, q, r, s, meeting == CROSSING)
+                return True
+    return False
+
+
+cdef int search_small(const Geom* a, const Geom* b, Nearest* best) except -1 nogil:
+    """It gives the same points as the array loops do."""
+    best.radii[0], best.radii[1] = a.radius, b.radius
+    if best.may_meet and find_meeting_point(a, b, best.points):
+        best.points[1] = best.points[0]
+        return 0
+    if best.may_meet and offer_inner_vertex(a, 0, b, 0, best):
+        return 0
+    cdef Feature nearest = to_edges(a, b), reverse = to_edges(b, a)
+    cdef bint of_b = reverse.squared < nearest.squared
+    if of_b:
+        a, b, nearest = b, a, reverse
+    best.points[of_b] = vertices(a)[nearest.vertex]
+    best.points[1 - of_b] = foot_on_edge(best.points[of_b], edge_start(b, nearest.edge),
+                                         edge_end(b, nearest.edge))
+    return 0
 
 
 cdef inline void start_nearest(Nearest* best, const Geom* a, const Geom* b, double limit,
@@ -161,8 +208,9 @@ cdef double distance_within(const Geom* a, const Geom* b, double limit) except -
         return INFINITY
     if meets(a, b):
         return 0
-    if a.kind != COMPOUND and b.kind != COMPOUND and a.count <= 16 and b.count <= 16:
-        return clearance(lesser(to_edges(a, b), to_edges(b, a)), a.radius + b.radius)
+    if are_small(a, b):
+        return clearance(lesser(to_edges(a, b).squared, to_edges(b, a).squared),
+                         a.radius + b.radius)
     start_nearest(&best, a, b, limit, False)
     search(a, 0, b, 0, &best)
     return greater(best.gap, TINY) if best.order[0] != 1LL << 62 else INFINITY
@@ -172,20 +220,22 @@ cdef double distance(const Geom* a, const Geom* b) except -1 nogil:
     return distance_within(a, b, INFINITY)
 
 
-cdef int closest_points(const Geom* a, const Geom* b, Vec* on_a, Vec* on_b) except -1 nogil:
-    """Shapes that meet give one point that they share. An empty shape gives NaN."""
+cdef int closest_points(const Geom* a, const Geom* b, bint meet, Vec* on_a,
+                        Vec* on_b) except -1 nogil:
+    """Shapes that `meet` give one point that they share. An empty shape gives NaN."""
     cdef Nearest best
-    cdef Vec across
-    cdef double radii
     if is_empty(a.box) or is_empty(b.box):
         on_a[0] = on_b[0] = vec(NAN, NAN)
         return 0
-    start_nearest(&best, a, b, INFINITY, meets(a, b))
-    search(a, 0, b, 0, &best)
-    across, radii = minus(best.points[1], best.points[0]), best.radii[0] + best.radii[1]
-    if best.may_meet:
-        on_a[0] = on_b[0] = advanced(best.points[0], across, best.radii[0] / greater(radii, TINY))
+    start_nearest(&best, a, b, INFINITY, meet)
+    if are_small(a, b):
+        search_small(a, b, &best)
     else:
-        on_a[0] = advanced(best.points[0], unit(across), best.radii[0])
-        on_b[0] = advanced(best.points[1], unit(across), -best.radii[1])
+        search(a, 0, b, 0, &best)
+    on_a[0], on_b[0] = best.points[0], best.points[1]
+    if meet:
+        on_a[0] = on_b[0] = advanced(on_a[0], minus(on_b[0], on_a[0]),
+                                     best.radii[0] / greater(best.radii[0] + best.radii[1], TINY))
+    else:
+        step_to_surfaces(on_a, best.radii[0], on_b, best.radii[1])
     return 0

@@ -4,6 +4,7 @@
 
 from libc.math cimport fabs
 
+from collide._geom.rotation cimport ROUGH
 from collide._geom.vec cimport EPSILON, Vec, cross, dot, greater, lesser, minus, vec
 from collide._kernels.geom cimport RECT, Fields, Geom, half_size
 
@@ -74,6 +75,14 @@ cdef inline Estimate frames_gap(Frame a, Frame b) noexcept nogil:
     # In EPSILONs of the sizes: 5 for the rounded corners, 8 for axes that are not quite of
     # length one, and 10 for the sums above.
     return estimate(greater(by_a, by_b), 32 * EPSILON * (frame_size(a) + frame_size(b)))
+
+
+cdef inline Estimate rough_frames_gap(Frame a, Frame b) noexcept nogil:
+    """For axes from `rough_line_at`."""
+    cdef Estimate e = frames_gap(a, b)
+    # The product of two axes errs by twice ROUGH. The offset adds as much again at most, since
+    # wherever the gap is near zero it is under twice the sum of the half sizes.
+    return estimate(e.gap, e.error + 4 * ROUGH * ((a.half.x + a.half.y) + (b.half.x + b.half.y)))
 
 
 cdef inline Estimate frame_circle_gap(Frame a, Vec centre, double reach) noexcept nogil:

@@ -10,11 +10,12 @@ from collide._geom.vec cimport (
 from collide._index.forest cimport (
     Needle, build_forest, close_forest, forest_seekers, open_forest, scan_forest,
 )
-from collide._index.grid cimport Grid, build_grid, grid_size, scan_grid, seeker_count
+from collide._index.grid cimport Grid, build_grid, grid_size, seeker_count
 from collide._index.levels cimport Boxes
-from collide._index.sink cimport Columns, Sink, columns_at, scan, seeker_at, set_column_box
+from collide._index.sink cimport Columns, Sink, columns_at, set_column_box
 from collide._kernels.geom cimport RECT, Geom, vertices
 from collide._kernels.items cimport needle_direction
+from collide._loops.chosen cimport loops
 from collide._loops.lanes cimport BLOCK, NO_KIND, Lanes
 from collide._loops.narrow cimport Narrow, Pairing
 from collide._loops.rows cimport block_bounds, load, row_geom
@@ -104,7 +105,7 @@ cdef int has_many_candidates(const Grid* grid) except -1 nogil:
     counter.sink.count, counter.sink.flush, counter.total = 0, count_pairs, 0
     for sample in range(SAMPLES if seekers > 16 * SAMPLES else 0):
         at = seekers * sample // SAMPLES
-        scan_grid(grid, at, at + 1, &counter.sink)
+        loops.scan_grid(grid, at, at + 1, &counter.sink)
     return counter.total + counter.sink.count > SAMPLES * MANY_CANDIDATES
 
 
@@ -179,20 +180,16 @@ cdef Py_ssize_t confirm_method(Broad* broad, Narrow* narrow) except -1 nogil:
 
 cdef int scan_all_pairs(const Broad* broad, int sides, int start, int stop,
                         Sink* sink) except -1 nogil:
-    cdef int side = sides == 2 and broad.listed[1] > broad.listed[0], other = sides - 1 - side, at
+    cdef int side = sides == 2 and broad.listed[1] > broad.listed[0], other = sides - 1 - side
     cdef Columns seekers = columns_at(broad.sets[side].memory, broad.sets[side].count)
     cdef Columns columns = columns_at(broad.sets[other].memory, broad.sets[other].count)
-    sink.names[side], sink.names[1 - side] = seekers.item, columns.item
-    for at in range(start, stop):
-        scan(&columns, at + 1 if sides == 1 else 0, broad.listed[other],
-             seeker_at(&seekers, at, side), sink)
-    return 0
+    return loops.scan_all(seekers, side, start, stop, columns, broad.listed[other], sink)
 
 
 cdef int scan_broad(const Broad* broad, Narrow* narrow, Py_ssize_t start,
                     Py_ssize_t stop) except -1 nogil:
     if broad.method == GRID:
-        return scan_grid(&broad.grid, start, stop, &narrow.sink)
+        return loops.scan_grid(&broad.grid, start, stop, &narrow.sink)
     if broad.method == FOREST:
         return scan_forest(&broad.forest, start, stop, &narrow.sink)
     return scan_all_pairs(broad, narrow.pairing.sides, start, stop, &narrow.sink)

@@ -1,6 +1,8 @@
 # The loops that each build offers.
 
+from collide._index.grid cimport Grid
 from collide._index.raster cimport Raster
+from collide._index.sink cimport Columns, Sink
 from collide._kernels.overlap cimport Rule
 from collide._loops.lanes cimport LANE, Lanes, Source
 
@@ -16,8 +18,10 @@ cdef struct Loops:
     bint (*load_rows)(Lanes*, Py_ssize_t, const int*, int) noexcept nogil
     void (*derive_axes)(Lanes*) noexcept nogil
     void (*derive_bounds)(Lanes*) noexcept nogil
-    int (*judge_hits)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil
+    int (*judge_quickly)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil
     bint (*judge_packed)(const Source*, const Source*, Py_ssize_t, unsigned char*) noexcept nogil
-    int (*judge_distances)(Lanes*, Lanes*, int, unsigned char*, double*) noexcept nogil
+    int (*judge_outlines)(Lanes*, Lanes*, int, Rule, unsigned char*, double*, int*) noexcept nogil
     void (*box_contacts)(Lanes*, Lanes*, int, ContactLanes*) noexcept nogil
     void (*judge_points)(const Lanes*, const Raster*, int, unsigned char*) noexcept nogil
+    int (*scan_all)(Columns, int, int, int, Columns, int, Sink*) except -1 nogil
+    int (*scan_grid)(const Grid*, Py_ssize_t, Py_ssize_t, Sink*) except -1 nogil

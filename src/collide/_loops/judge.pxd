@@ -2,15 +2,24 @@
 
 from libc.math cimport fabs
 
-from collide._geom.vec cimport Vec, box_holds, boxes_meet, point_box, vec
+from collide._geom.rotation cimport rough_line_at
+from collide._geom.vec cimport Vec, box_holds, boxes_meet, lesser, point_box, vec
 from collide._index.raster cimport Raster, cell_of
-from collide._kernels.filters cimport Estimate, circles_gap, frame_circle_gap, frames_gap
-from collide._kernels.geom cimport CAPSULE, CIRCLE, OBB, RECT, obb_is_convex, rect_box
+from collide._kernels.filters cimport (
+    Estimate, Frame, circles_gap, frame_circle_gap, frames_gap, obb_frame, rough_frames_gap,
+)
+from collide._kernels.geom cimport CAPSULE, CIRCLE, OBB, RECT, Fields, obb_is_convex, rect_box
 from collide._kernels.nearest cimport clearance
-from collide._kernels.overlap cimport Rule, rule_of
+from collide._kernels.overlap cimport Rule
 from collide._loops.derive cimport derive_axes, derive_bounds, radii_of
-from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, bounds_in, fields_in, frame_in
-from collide._loops.outlines cimport Findings, examine, judge_bounds, judge_findings
+from collide._loops.lanes cimport (
+    HIT, LANE, MISS, UNSURE, Lanes, bounds_in, fetch_ahead, fields_in, frame_in,
+)
+from collide._loops.outlines cimport Findings, examine, find_nearest, judge_bounds, judge_findings
+
+
+cdef enum:
+    STRIP = 16  # rows between prefetches
 
 
 cdef inline double verdict_of(Estimate e) noexcept nogil:
@@ -35,6 +44,19 @@ cdef inline void judge_frames(const Lanes* a, int a_kind, const Lanes* b, int b_
     cdef int i
     for i in range(count):
         verdicts[i] = verdict_of(frames_gap(frame_in(a, a_kind, i), frame_in(b, b_kind, i)))
+
+
+cdef inline Frame rough_frame_in(const Lanes* lanes, int i) noexcept nogil:
+    return obb_frame(fields_in(lanes, i), rough_line_at(lanes.field[4][i]))
+
+
+cdef inline void judge_rough_frames(Lanes* a, Lanes* b, int count, double* verdicts) noexcept nogil:
+    cdef int strip, i
+    for strip in range((count + STRIP - 1) // STRIP):
+        fetch_ahead(a, STRIP * sizeof(Fields))
+        fetch_ahead(b, STRIP * sizeof(Fields))
+        for i in range(strip * STRIP, min((strip + 1) * STRIP, count)):
+            verdicts[i] = verdict_of(rough_frames_gap(rough_frame_in(a, i), rough_frame_in(b, i)))
 
 
 cdef inline void judge_circles(Lanes* a, Lanes* b, int b_kind, int count, double margin,
@@ -118,49 +140,49 @@ cdef inline bint is_round(const Lanes* lanes) noexcept nogil:
     return lanes.source.kind == CIRCLE or lanes.source.kind == CAPSULE
 
 
-cdef inline int judge_hits(Lanes* a, Lanes* b, int count, Rule rule,
-                           unsigned char* out) noexcept nogil:
-    """Returns how many rows are unsure. If they are few, the exact kernel is the cheaper way."""
+cdef inline int judge_quickly(Lanes* a, Lanes* b, int count, Rule rule,
+                              unsigned char* out) noexcept nogil:
+    """By a closed form, or else by the bounds. Returns how many rows are unsure."""
     cdef double verdicts[LANE]
-    cdef double by_outlines[LANE]
-    cdef Findings found
-    cdef bint with_distance = rule.margin > 0 or is_round(a) or is_round(b)
-    cdef int unsure, i
+    cdef int unsure
     if a.source.kind > b.source.kind:
         a, b = b, a
-    if judge_closed_form(a, b, count, rule, verdicts):
-        unsure = pack_verdicts(verdicts, count, out)
-        if 8 * unsure > count and a.source.kind >= RECT and b.source.kind == OBB and rule.touching:
-            settle_upright_boxes(a, b, count, verdicts)
-            unsure = pack_verdicts(verdicts, count, out)
-        if 8 * unsure <= count or with_distance or not rule.touching:
-            return unsure
-    elif 8 * judge_bounds(a, b, count, rule.margin, verdicts) <= count:
+    if a.source.kind == OBB and b.source.kind == OBB and rule.touching and rule.margin == 0:
+        judge_rough_frames(a, b, count, verdicts)
+    elif not judge_closed_form(a, b, count, rule, verdicts):
+        judge_bounds(a, b, count, rule.margin, verdicts)
+    unsure = pack_verdicts(verdicts, count, out)
+    if 8 * unsure > count and a.source.kind >= RECT and b.source.kind == OBB and (
+            rule.touching and rule.margin == 0):
+        settle_upright_boxes(a, b, count, verdicts)
         return pack_verdicts(verdicts, count, out)
+    return unsure
+
+
+cdef inline int judge_outlines(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out,
+                               double* distances, int* codes) noexcept nogil:
+    """Settles more of the rows that `judge_quickly` left unsure, and returns how many remain.
+
+    Unless they are NULL, it gives each MISS its distance, and the `feature_code` of where that is.
+    """
+    cdef double verdicts[LANE]
+    cdef Findings found
+    cdef bint with_distance = distances != NULL or rule.margin > 0 or is_round(a) or is_round(b)
+    cdef int of_b, i
     derive_bounds(a)
     derive_bounds(b)
     examine(a, b, count, with_distance, &found)
-    judge_findings(a, b, count, rule, &found, with_distance, by_outlines)
+    for of_b in range(2 * with_distance):
+        find_nearest(b if of_b else a, a if of_b else b, of_b, count, codes != NULL, &found)
+    judge_findings(a, b, count, rule, &found, with_distance, verdicts)
     for i in range(count):
-        verdicts[i] = by_outlines[i] if verdicts[i] == UNSURE else verdicts[i]
-    return pack_verdicts(verdicts, count, out)
-
-
-cdef inline int judge_distances(Lanes* a, Lanes* b, int count, unsigned char* out,
-                                double* distances) noexcept nogil:
-    """As `judge_hits`, and gives every row the distance that it has if it is a MISS."""
-    cdef double verdicts[LANE]
-    cdef double by_outlines[LANE]
-    cdef Findings found
-    cdef int i
-    judge_bounds(a, b, count, 0, verdicts)
-    examine(a, b, count, True, &found)
-    judge_findings(a, b, count, rule_of(True, 0), &found, True, by_outlines)
+        verdicts[i] = lesser(verdicts[i], out[i])
     cdef const double* a_radii = radii_of(a)
     cdef const double* b_radii = radii_of(b)
-    for i in range(count):
-        verdicts[i] = by_outlines[i] if verdicts[i] == UNSURE else verdicts[i]
+    for i in range(count if distances != NULL else 0):
         distances[i] = clearance(found.squared[i], a_radii[i] + b_radii[i])
+    for i in range(count if codes != NULL else 0):
+        codes[i] = <int>found.nearest[i]
     return pack_verdicts(verdicts, count, out)
 
 

@@ -1,5 +1,6 @@
 # Where an operand's rows are, and one block of them as columns.
 
+from collide._geom.platform cimport prefetch
 from collide._geom.rotation cimport Pose, pose_at
 from collide._geom.vec cimport Box, Vec, box, vec
 from collide._kernels.filters cimport Frame, obb_frame, rect_frame
@@ -11,6 +12,7 @@ cdef enum:
     BLOCK = 128
     LANE = 136  # padded, so that columns do not compete for the same cache sets
     LANE_VERTICES = 16
+    GROUP = 4  # vertices that a loop takes at once
     MASK_STREAM = 5
     NO_KIND = -1
 
@@ -73,7 +75,19 @@ cdef struct Lanes:
     Geom row
     const char* row_ring
     double row_pose[3]
-    char padding[48]  # to whole cache lines, so that the next in an array is aligned too
+    # What the next block will read, as far as it is not yet fetched.
+    const char* ahead
+    const char* ahead_end
+    char padding[32]  # to whole cache lines, so that the next in an array is aligned too
+
+
+cdef inline void fetch_ahead(Lanes* lanes, int size) noexcept nogil:
+    """Long loops call it now and then, so that memory is read while they work and not after."""
+    cdef int at
+    if lanes.ahead < lanes.ahead_end:
+        for at in range(0, size, 64):
+            prefetch(lanes.ahead + at)
+        lanes.ahead += size
 
 
 cdef inline Fields fields_in(const Lanes* lanes, int i) noexcept nogil:
@@ -98,6 +112,14 @@ cdef inline Frame frame_in(const Lanes* lanes, int kind, int i) noexcept nogil:
 
 cdef inline Vec vertex_in(const Lanes* lanes, int vertex, int i) noexcept nogil:
     return vec(lanes.x[vertex][i], lanes.y[vertex][i])
+
+
+cdef inline int after(const Lanes* lanes, int vertex) noexcept nogil:
+    return vertex + 1 if vertex + 1 < lanes.source.vertex_count else 0
+
+
+cdef inline int groups_in(const Lanes* lanes) noexcept nogil:
+    return (lanes.source.vertex_count + GROUP - 1) // GROUP
 
 
 cdef inline Box bounds_in(const Lanes* lanes, int i) noexcept nogil:

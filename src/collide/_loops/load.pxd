@@ -162,8 +162,9 @@ cdef inline bint unpack(Lanes* lanes, Py_ssize_t start, int count) noexcept nogi
         return unpack_as(lanes, rows, count, CIRCLE, 3)
     if kind == RECT or kind == SEGMENT:
         return unpack_as(lanes, rows, count, RECT, 4)
+    lanes.ahead, lanes.ahead_end = rows + count * 80, rows + count * 120
     for i in range(count):  # shuffles do not pay for rows of five
-        prefetch(rows + (i + 2 * count) * 40)
+        prefetch(rows + (i + count) * 40)  # free if `fetch_ahead` is keeping up
         for k in range(5):
             lanes.field[k][i] = read_double(rows + (i * 5 + k) * 8)
     return check_fields(lanes)
@@ -181,22 +182,32 @@ cdef inline void blank_absent_rows(Lanes* lanes) noexcept nogil:
             column[i] = 0 if lanes.absent[i] else column[i]
 
 
-cdef inline bint read_rings(Lanes* lanes) noexcept nogil:
-    cdef const Source* source = lanes.source
-    cdef Py_ssize_t vertex_stride = source.vertex_stride, axis_stride = source.axis_stride
-    cdef uint64_t faults = 0
+cdef inline void transpose_rings(Lanes* lanes, Py_ssize_t vertex_stride,
+                                 Py_ssize_t axis_stride) noexcept nogil:
+    """Four rows at a time, all read before any is written, so that it can use shuffles."""
     cdef const char* rings[4]
-    cdef int count = source.vertex_count, size = lanes.size, vertex, i, k
-    for i in range(0, size, 4):  # four rows at a time fill half a cache line of each column
+    cdef double x[4]
+    cdef double y[4]
+    cdef int count = lanes.source.vertex_count, size = lanes.size, vertex, i, k
+    for i in range(0, size, 4):
         for k in range(4):
             rings[k] = lanes.ring[min(i + k, size - 1)]
-            prefetch(lanes.ring[min(i + k + 16, size - 1)])
-            prefetch(lanes.ring[min(i + k + 16, size - 1)] + 64)
         for vertex in range(count):
             for k in range(4):
-                lanes.x[vertex][i + k] = read_double(rings[k])
-                lanes.y[vertex][i + k] = read_double(rings[k] + axis_stride)
-                rings[k] += vertex_stride
+                x[k] = read_double(rings[k] + vertex * vertex_stride)
+                y[k] = read_double(rings[k] + vertex * vertex_stride + axis_stride)
+            memcpy(&lanes.x[vertex][i], x, sizeof(x))
+            memcpy(&lanes.y[vertex][i], y, sizeof(y))
+
+
+cdef inline bint read_rings(Lanes* lanes) noexcept nogil:
+    cdef const Source* source = lanes.source
+    cdef int count = source.vertex_count, size = lanes.size, vertex, i
+    cdef Py_ssize_t span = size * count * sizeof(Vec)
+    cdef uint64_t faults = 0
+    if lanes.ring[size - 1] + count * sizeof(Vec) == lanes.ring[0] + span:
+        lanes.ahead, lanes.ahead_end = lanes.ring[0] + span, lanes.ring[0] + 2 * span
+    transpose_rings(lanes, source.vertex_stride, source.axis_stride)
     for i in range(size if lanes.any_absent else 0):
         for vertex in range(count if lanes.absent[i] else 0):
             lanes.x[vertex][i] = lanes.y[vertex][i] = 0

@@ -20,6 +20,7 @@ cdef struct Pairing:
     const Filter* filters  # for each row, or NULL
     int64_t found
     int64_t limit
+    int64_t* failures  # of the threads
 
 
 cdef struct Narrow:

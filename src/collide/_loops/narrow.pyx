@@ -86,6 +86,9 @@ cdef int flush(Sink* sink) except -1 nogil:
     sink.count = narrow.settled = 0
     if add_atomically(&narrow.pairing.found, kept) > narrow.pairing.limit:
         refuse_more(narrow.pairing.limit)
+    if add_atomically(narrow.pairing.failures, 0):
+        with gil:
+            raise InterruptedError("another thread's error is the one that is raised")
     return poll_signals(&narrow.polled)
 
 

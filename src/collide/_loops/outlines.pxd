@@ -1,16 +1,19 @@
-# Any two blocks of small shapes, edge against edge. It does not need them to be convex.
+# Any two blocks of small shapes, edge against edge. They need not be convex.
 
 from libc.math cimport INFINITY, fabs, sqrt
 
 from collide._geom.vec cimport (
     EPSILON, Box, Vec, boxes_meet, cross, edge_box, greater, grown, lesser, longer_side, magnitude,
-    merged, minus,
+    merged, minus, vec,
 )
 from collide._kernels.geom cimport OBB, POLYGON, RECT
-from collide._kernels.nearest cimport inverse_square, squared_to_edge
+from collide._kernels.nearest cimport feature_code, inverse_square, squared_to_edge
 from collide._kernels.overlap cimport Rule
+from collide._loops.convex cimport find_windings, widen_gaps
 from collide._loops.derive cimport derive_bounds, derive_vertices, radii_of
-from collide._loops.lanes cimport HIT, LANE, MISS, UNSURE, Lanes, bounds_in, vertex_in
+from collide._loops.lanes cimport (
+    GROUP, HIT, LANE, MISS, UNSURE, Lanes, after, bounds_in, groups_in, vertex_in,
+)
 
 
 cdef struct Findings:
@@ -20,6 +23,7 @@ cdef struct Findings:
     double inside[LANE]  # 1 if a vertex of one is in the other
     double doubt[LANE]  # the smallest product that `inside` rests on
     double squared[LANE]  # the distance between the outlines, if they do not cross
+    double nearest[LANE]  # where that is: see `feature_code`
 
 
 cdef inline bint fills(const Lanes* lanes) noexcept nogil:
@@ -28,10 +32,6 @@ cdef inline bint fills(const Lanes* lanes) noexcept nogil:
 
 cdef inline int edges_in(const Lanes* lanes) noexcept nogil:
     return lanes.source.vertex_count if fills(lanes) else 1
-
-
-cdef inline int after(const Lanes* lanes, int vertex) noexcept nogil:
-    return vertex + 1 if vertex + 1 < lanes.source.vertex_count else 0
 
 
 cdef inline double off_grid(Vec v, double size) noexcept nogil:
@@ -63,7 +63,7 @@ cdef inline bint measure(const Lanes* a, const Lanes* b, int count, Findings* fo
     for i in range(count):
         found.rounding[i] = 0 if (found.rounding[i] == 0) & (found.extent[i] > 1e-60) else EPSILON
         found.crossing[i] = found.doubt[i] = found.squared[i] = INFINITY
-        found.inside[i] = 0
+        found.inside[i] = found.nearest[i] = 0
     return tiled
 
 
@@ -102,39 +102,89 @@ cdef inline void find_inside(const Lanes* shape, const Lanes* container, int cou
                 container, end, row)
             level = (lesser(a.y, b.y) <= p.y) & (p.y < greater(a.y, b.y))
             side = cross(minus(b, a), minus(p, a))
-            odd[row] = 1 - odd[row] if level & (side * (b.y - a.y) > 0) else odd[row]
+            odd[row] = fabs(odd[row] - (1.0 if level & (side * (b.y - a.y) > 0) else 0.0))
             found.doubt[row] = lesser(found.doubt[row], fabs(side) if level else INFINITY)
     for row in range(count):
         found.inside[row] = greater(found.inside[row], odd[row])
 
 
-cdef inline void find_nearest(const Lanes* shape, const Lanes* other, int count,
-                              double* squared) noexcept nogil:
+cdef struct Edges:
+    int number
+    double x[LANE]
+    double y[LANE]
+    double inverse[LANE]
+
+
+cdef inline void try_vertices(const Lanes* shape, bint of_b, int first, int group,
+                              const Lanes* other, const Edges* edges, int count, bint with_codes,
+                              Findings* found) noexcept nogil:
+    """`group` and `with_codes` are constants. A group that is short takes a vertex twice."""
+    cdef int last = shape.source.vertex_count - 1, row, k
+    cdef double first_code = feature_code(of_b, edges.number, first), least, squared, code
+    for row in range(count):
+        least, code = found.squared[row], 0
+        for k in range(group):
+            squared = squared_to_edge(
+                minus(vertex_in(shape, min(first + k, last), row),
+                      vertex_in(other, edges.number, row)),
+                vec(edges.x[row], edges.y[row]), edges.inverse[row])
+            code = first_code + k if squared < least else code
+            least = lesser(least, squared)
+        found.squared[row] = least
+        if with_codes:  # they rise, so the last improvement has the greatest
+            found.nearest[row] = greater(found.nearest[row], code)
+
+
+cdef inline void find_nearest(const Lanes* shape, const Lanes* other, bint of_b, int count,
+                              bint with_codes, Findings* found) noexcept nogil:
     """The vertices of `shape` against the edges of `other`."""
-    cdef double edge_x[LANE]
-    cdef double edge_y[LANE]
-    cdef double inverse[LANE]
+    cdef Edges edges
     cdef Vec along
-    cdef int edge, end, vertex, row
+    cdef int edge, end, i, row
     for edge in range(edges_in(other)):
-        end = after(other, edge)
+        edges.number, end = edge, after(other, edge)
         for row in range(count):
             along = minus(vertex_in(other, end, row), vertex_in(other, edge, row))
-            edge_x[row], edge_y[row], inverse[row] = along.x, along.y, inverse_square(along)
-        for vertex in range(shape.source.vertex_count):
-            for row in range(count):
-                along.x, along.y = edge_x[row], edge_y[row]
-                squared[row] = lesser(squared[row], squared_to_edge(
-                    minus(vertex_in(shape, vertex, row), vertex_in(other, edge, row)), along,
-                    inverse[row]))
+            edges.x[row], edges.y[row], edges.inverse[row] = along.x, along.y, inverse_square(along)
+        for i in range(groups_in(shape) if fills(shape) else shape.source.vertex_count):
+            if not fills(shape):
+                try_vertices(shape, of_b, i, 1, other, &edges, count, True, found)
+            elif with_codes:
+                try_vertices(shape, of_b, GROUP * i, GROUP, other, &edges, count, True, found)
+            else:
+                try_vertices(shape, of_b, GROUP * i, GROUP, other, &edges, count, False, found)
+
+
+cdef inline bint examine_convex(Lanes* a, Lanes* b, int count, Findings* found) noexcept nogil:
+    """Any overlap counts as `inside` here. Returns False if too few rows are convex."""
+    cdef double errors[LANE]
+    cdef double windings[2][LANE]
+    cdef double gaps[LANE]
+    cdef int row
+    for row in range(count):
+        errors[row] = 32 * EPSILON * found.extent[row] * magnitude(
+            merged(bounds_in(a, row), bounds_in(b, row)))
+        gaps[row] = -INFINITY
+    if (16 * find_windings(a, count, errors, windings[0]) > count
+            or 16 * find_windings(b, count, errors, windings[1]) > count):
+        return False
+    widen_gaps(a, windings[0], b, count, gaps)
+    widen_gaps(b, windings[1], a, count, gaps)
+    for row in range(count):
+        found.inside[row] = 1.0 if gaps[row] < 0 else 0.0
+        found.doubt[row] = fabs(gaps[row] * windings[0][row] * windings[1][row]) - errors[row]
+    return True
 
 
 cdef inline void examine(Lanes* a, Lanes* b, int count, bint with_distance,
                          Findings* found) noexcept nogil:
+    """With a distance, `find_nearest` must follow, both ways round."""
     cdef int i, j
     derive_vertices(a)
     derive_vertices(b)
     cdef bint tiled = measure(a, b, count, found)
+    if fills(a) and fills(b) and not tiled and examine_convex(a, b, count, found):
+        return
     # A point crosses nothing, and its distance shows whether it touches.
     cdef bint has_point = a.source.vertex_count == 1 or b.source.vertex_count == 1
     for i in range(0 if with_distance and has_point else edges_in(a)):
@@ -145,9 +195,6 @@ cdef inline void examine(Lanes* a, Lanes* b, int count, bint with_distance,
                 cross_edges(a, i, b, j, count, False, found.crossing)
     find_inside(a, b, count, found)
     find_inside(b, a, count, found)
-    if with_distance:
-        find_nearest(a, b, count, found.squared)
-        find_nearest(b, a, count, found.squared)
 
 
 cdef inline double verdict_on_outlines(const Findings* found, int row,
@@ -182,11 +229,11 @@ cdef inline void judge_findings(Lanes* a, Lanes* b, int count, Rule rule, const 
         verdicts[row] = HIT if gap < -error else by_reach
 
 
-cdef inline int judge_bounds(Lanes* a, Lanes* b, int count, double margin,
-                             double* verdicts) noexcept nogil:
-    """MISS where the bounds are apart, else UNSURE. Returns how many are unsure."""
+cdef inline void judge_bounds(Lanes* a, Lanes* b, int count, double margin,
+                              double* verdicts) noexcept nogil:
+    """MISS where the bounds are apart, else UNSURE."""
     cdef Box first
-    cdef int near = 0, row
+    cdef int row
     derive_bounds(a)
     derive_bounds(b)
     for row in range(count):
@@ -194,6 +241,3 @@ cdef inline int judge_bounds(Lanes* a, Lanes* b, int count, double margin,
         first = grown(first, margin + lesser(margin * 1e200, 8 * EPSILON * (
             magnitude(first) + margin)))
         verdicts[row] = <double>UNSURE if boxes_meet(first, bounds_in(b, row)) else <double>MISS
-    for row in range(count):
-        near += <int>verdicts[row]
-    return near // UNSURE

@@ -10,6 +10,8 @@ cdef void close_lanes(Lanes* lanes) noexcept nogil
 cdef int load(Lanes* lanes, Py_ssize_t start, const int* rows, int count) except -1 nogil
 cdef const Geom* row_geom(Lanes* lanes, int row) except NULL nogil
 cdef int block_bounds(Lanes* lanes, int count, Box* out) except -1 nogil
+cdef void measure_block(Lanes* a, Lanes* b, int count, unsigned char* out, double* distances,
+                        int* codes) noexcept nogil
 cdef int block_hits(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil
 
 

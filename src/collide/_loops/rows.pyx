@@ -16,7 +16,7 @@ from collide._kernels.geom cimport (
     OBB, POINT, POLYGON, Fields, Geom, clear, field_count, fields_of, in_range,
 )
 from collide._kernels.items cimport FEW_EDGES, built_raster, index_fill
-from collide._kernels.overlap cimport Rule, hits
+from collide._kernels.overlap cimport Rule, hits, rule_of
 from collide._loops.chosen cimport loops
 from collide._loops.lanes cimport (
     BLOCK, FIELDS, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, axis_in, bounds_in,
@@ -40,6 +40,7 @@ cdef int refuse_row() except -1 nogil:
 
 cdef void open_lanes(Lanes* lanes, const Source* source) noexcept nogil:
     lanes.source, lanes.size, lanes.row_ring = source, 0, NULL
+    lanes.ahead = lanes.ahead_end = NULL
     clear(&lanes.row)
 
 
@@ -187,8 +188,12 @@ cdef int locate_points(Lanes* points, const Geom* polygon, int count,
 
 cdef int judge_block(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil:
     """Returns whether any row may be UNSURE."""
+    cdef int unsure
     if both_fit_lanes(a.source, b.source):
-        return loops.judge_hits(a, b, count, rule, out) > 0
+        unsure = loops.judge_quickly(a, b, count, rule, out)
+        if 8 * unsure > count and count > 2:  # for fewer, the exact kernel is the cheaper way
+            unsure = loops.judge_outlines(a, b, count, rule, out, NULL, NULL)
+        return unsure > 0
     if are_points_and_polygon(b, a):
         a, b = b, a
     if (are_points_and_polygon(a, b) and rule.touching and rule.margin == 0
@@ -200,6 +205,13 @@ cdef int judge_block(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* ou
     else:
         memset(out, UNSURE, count)
     return True
+
+
+cdef void measure_block(Lanes* a, Lanes* b, int count, unsigned char* out, double* distances,
+                        int* codes) noexcept nogil:
+    """For rows that fit lanes: see `judge_outlines`."""
+    loops.judge_quickly(a, b, count, rule_of(True, 0), out)
+    loops.judge_outlines(a, b, count, rule_of(True, 0), out, distances, codes)
 
 
 cdef int block_hits(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil:

@@ -37,12 +37,21 @@ GCC_FLAGS = [
     "-fno-wrapv",
     "-fstrict-overflow",
     "-Wno-uninitialized",  # Cython makes temporaries that gcc cannot see through
+    "-Wno-unused-function",  # a module gets every inline function of a .pxd that it cimports
 ]
 GCC_FAST = [
     "-O3",
     "-g0",
     # A loop is vectorised only if everything that it calls is inlined.
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",
+]
+# A wheel is kept under 2 MB. None of these costs any speed.
+ELF_SMALL = [
+    "-fno-asynchronous-unwind-tables",
+    "-fomit-frame-pointer",
+    "-fno-plt",
+    "-ffunction-sections",
+    "-fdata-sections",
 ]
 # Processors differ on a float that does not fit its integer, so that check is added.
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
@@ -72,7 +81,7 @@ class BuildExtensions(build_ext):
         if os.environ.get("COLLIDE_SANITIZE"):
             return common + GCC_SANITIZED, SANITIZERS
         if self.is_stripped and sys.platform == "linux":
-            return common + GCC_FAST + ["-fno-asynchronous-unwind-tables"], ["-s"]
+            return common + GCC_FAST + ELF_SMALL, ["-s", "-Wl,--gc-sections"]
         if self.is_stripped and sys.platform == "darwin":
             return common + GCC_FAST, ["-Wl,-x,-dead_strip"]
         return common + GCC_FAST, []

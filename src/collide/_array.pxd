@@ -21,6 +21,7 @@ cdef class ShapeArray(ShapeRows):
     cdef int check_unchanged(self) except -1
     cdef void describe(self, Source* source) noexcept
     cdef int bind(self, Source* source, const Extent* extent) except -1
+    cdef object field(self, int number)
     cdef Shape make_row(self, list values)
     cdef Shape row(self, tuple index)
     cdef ShapeArray rebuilt(self, tuple columns, object where)

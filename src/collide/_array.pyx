@@ -39,7 +39,7 @@ cdef int lane_vertex_count(int kind, int count, bint has_holes) noexcept:
 cdef void bind_single(Source* source, const Geom* g) noexcept:
     source.form, source.kind, source.geom = SINGLE, g.kind, g
     source.vertex_count = lane_vertex_count(g.kind, g.count, g.following != NULL)
-    source.stream_count, source.masked, source.packed = 0, False, False
+    source.stream_count = source.masked = source.packed = source.in_columns = False
 
 
 cdef cnp.ndarray shaped_column(object values, str name, int tail, int width):
@@ -167,6 +167,10 @@ cdef class ShapeArray(ShapeRows):
             set_stream(source, MASK_STREAM, self.mask, 0, extent)
         finish_source(source, extent)
         return 0
+
+    cdef object field(self, int number):
+        """A primitive's field, which broadcasts to the array's shape."""
+        return self.columns[0][..., number] if self.tail else self.columns[number]
 
     cdef Shape make_row(self, list values):
         """The shape for one row's entries in the columns."""

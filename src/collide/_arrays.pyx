@@ -64,9 +64,7 @@ cdef class _Primitives(ShapeArray):
     def __getattr__(self, str name):
         if self.columns is None or name not in FIELD_NAMES[self.kind]:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        field = FIELD_NAMES[self.kind].index(name)
-        return np.broadcast_to(self.columns[0][..., field] if self.tail else self.columns[field],
-                               self.shape)
+        return np.broadcast_to(self.field(FIELD_NAMES[self.kind].index(name)), self.shape)
 
 
 cdef class Points(_Primitives):

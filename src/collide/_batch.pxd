@@ -1,6 +1,5 @@
 cimport numpy as cnp
 
-from collide._kernels.geom cimport Geom
 from collide._loops.lanes cimport Lanes, Source
 from collide._strides cimport Extent
 from collide._tasks cimport Task
@@ -29,11 +28,7 @@ cdef class Numbers:
     cdef object check_row
 
 
-ctypedef int (*PairTest)(const Geom*, const Geom*) except -1 nogil
-
-
 cdef object shapes_operand(object value, str name)
 cdef Numbers numbers_operand(object values, str name, int width, object check_row)
 cdef int bind_operand(object operand, Source* source, const Extent* extent) except -1
 cdef int name_bad_row(object operand) except -1
-cdef object test_rows(PairTest test, object a, object b, object workers)

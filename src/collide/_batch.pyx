@@ -7,10 +7,10 @@ from libc.stdlib cimport free
 from collide._array cimport ShapeArray, bind_single, shaped_column
 from collide._geom.memory cimport CACHE_LINE, aligned, allocate
 from collide._loops.lanes cimport BLOCK, FIELDS, NO_KIND, Lanes, Source
-from collide._loops.rows cimport close_lanes, load, open_lanes, row_geom
+from collide._loops.rows cimport close_lanes, load, open_lanes
 from collide._shapes cimport Shape, as_single
 from collide._strides cimport (
-    Extent, extent_size, finish_source, new_array, set_stream, spread_stream, widen,
+    Extent, extent_size, finish_source, set_stream, spread_stream, widen,
 )
 from collide._tasks cimport Task, check_workers
 
@@ -135,25 +135,3 @@ cdef class Batch(Task):
                 close_lanes(lanes + k)
             free(memory)
         return 0
-
-
-@cython.final
-cdef class TestBatch(Batch):
-    cdef PairTest test
-    cdef unsigned char* answers
-
-    cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
-        cdef int row
-        for row in range(count):
-            self.answers[start + row] = self.test(row_geom(lanes, row), row_geom(lanes + 1, row))
-        return 0
-
-
-cdef object test_rows(PairTest test, object a, object b, object workers):
-    """A bool array, from a test that takes one pair at a time."""
-    cdef TestBatch batch = TestBatch.__new__(TestBatch)
-    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
-    cdef cnp.ndarray answers = new_array(&batch.extent, cnp.NPY_BOOL, 0)
-    batch.test, batch.answers = test, <unsigned char*>cnp.PyArray_DATA(answers)
-    batch.execute(workers, False)
-    return answers

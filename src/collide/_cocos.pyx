@@ -4,9 +4,9 @@ cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY, fabs
 
-from collide._batch cimport Batch, PairTest, test_rows
+from collide._batch cimport Batch
 from collide._cocos_forms cimport form_operand, read_form
-from collide._core cimport hits_of
+from collide._core cimport hits_of, test_rows
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport APART, ODD, TOUCHING, orient, point_gap, reach_of
 from collide._geom.vec cimport TINY, Vec, boxes_meet, greater, length, minus, same
@@ -17,10 +17,14 @@ from collide._kernels.geom cimport CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, G
 from collide._kernels.outline cimport locate, outlines_gap, outlines_meeting
 from collide._kernels.overlap cimport meets, rule_of
 from collide._loops.lanes cimport Lanes
-from collide._loops.rows cimport row_geom
+from collide._loops.rows cimport (
+    HOLDING, MEETING, OVERLAPPING, PairTest, Screen, row_geom,
+)
 from collide._shapes cimport Shape, shape_from
 from collide._strides cimport new_array
 from collide._values cimport coordinate, read_point
+
+from collide._measure import distance as shape_distance
 
 cnp.import_array()
 
@@ -46,6 +50,10 @@ cdef int polygon_overlaps_circle(const Geom* polygon, const Geom* circle) except
 
 cdef int line_meets_outline(const Geom* line, const Geom* shape) except -1 nogil:
     return boxes_meet(line.box, shape.box) and outlines_meeting(line, shape, TOUCHING) != APART
+
+
+cdef inline Screen screen_for(PairTest test) noexcept:
+    return HOLDING if test == contains else MEETING if test == line_meets_outline else OVERLAPPING
 
 
 cdef struct Form:
@@ -83,7 +91,7 @@ cdef inline object answer(PairTest test, int a_kind, object a1, object a2, int b
             return <bint>test(a.geom, b.geom)
         if test == closed_shapes_meet:
             return hits_of(operand(&a, a1, a2), operand(&b, b1, b2), rule_of(True, 0), 1)
-        return test_rows(test, operand(&a, a1, a2), operand(&b, b1, b2), 1)
+        return test_rows(test, screen_for(test), operand(&a, a1, a2), operand(&b, b1, b2), 1)
     finally:
         if a_kind == POLYGON:
             release(&a.spare)
@@ -106,13 +114,12 @@ cdef int line_distance(const Geom* point, const Geom* line, bint is_segment,
 
 @cython.final
 cdef class LineDistanceBatch(Batch):
-    cdef bint is_segment
     cdef double* distances
 
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
         cdef int row
         for row in range(count):
-            line_distance(row_geom(lanes, row), row_geom(lanes + 1, row), self.is_segment,
+            line_distance(row_geom(lanes, row), row_geom(lanes + 1, row), False,
                           self.distances + start + row)
         return 0
 
@@ -178,10 +185,12 @@ def pointLineDistance(point, start, end, isSegment=False):
     if a.is_single and b.is_single:
         line_distance(a.geom, b.geom, isSegment, &result)
         return result
+    if isSegment:
+        return shape_distance(operand(&a, point, None), operand(&b, start, end))
     cdef LineDistanceBatch batch = LineDistanceBatch.__new__(LineDistanceBatch)
     batch.prepare([operand(&a, point, None), operand(&b, start, end)])
     cdef cnp.ndarray distances = new_array(&batch.extent, cnp.NPY_DOUBLE, 0)
-    batch.is_segment, batch.distances = isSegment, <double*>cnp.PyArray_DATA(distances)
+    batch.distances = <double*>cnp.PyArray_DATA(distances)
     batch.execute(1, False)
     return distances
 

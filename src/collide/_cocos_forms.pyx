@@ -124,7 +124,7 @@ cdef tuple point_columns(object value):
         return p.x, p.y, None
     points = array_of(POINT, value)
     if isinstance(points, _arrays.Points):
-        return points.x, points.y, points.where
+        return points.field(0), points.field(1), points.mask
     bounds = points.bounds
     return bounds[..., 0], bounds[..., 1], ~np.isnan(bounds[..., 0])
 

@@ -4,13 +4,15 @@ cimport cython
 cimport numpy as cnp
 
 from collide._array cimport ShapeArray
-from collide._batch cimport Batch, shapes_operand, test_rows
+from collide._batch cimport Batch, shapes_operand
 from collide._kernels.contains cimport contains as geom_contains
-from collide._kernels.geom cimport CIRCLE, RECT, Geom
+from collide._kernels.geom cimport Geom
 from collide._kernels.overlap cimport Rule, hits, meets, rule_of
 from collide._loops.chosen cimport loops
-from collide._loops.lanes cimport Lanes, Source
-from collide._loops.rows cimport block_hits, both_fit_lanes
+from collide._loops.lanes cimport Lanes
+from collide._loops.rows cimport (
+    HOLDING, OVERLAPPING, PairTest, Screen, block_hits, block_tests, both_fit_lanes,
+)
 from collide._shapes cimport Shape, geom_of
 from collide._strides cimport new_array
 from collide._tasks cimport check_workers
@@ -28,27 +30,40 @@ cdef int read_rule(object touching, object margin, Rule* rule) except -1:
 
 @cython.final
 cdef class HitsBatch(Batch):
+    """Answers by the rule alone, unless it has a test."""
+
     cdef Rule rule
+    cdef PairTest test
+    cdef Screen screen
     cdef unsigned char* answers
 
     cdef bint run_unloaded(self, Py_ssize_t start) noexcept nogil:
-        cdef const Source* a = &self.sources[0]
-        cdef const Source* b = &self.sources[1]
-        return (a.packed and b.packed and a.kind == b.kind and self.rule.margin == 0
-                and (a.kind == CIRCLE or (a.kind == RECT and self.rule.touching))
-                and loops.judge_packed(a, b, start, self.answers + start))
+        return (self.test == NULL or self.screen == OVERLAPPING) and loops.judge_packed(
+            self.sources, self.sources + 1, start, self.rule, self.answers + start)
 
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
-        return block_hits(lanes, lanes + 1, count, self.rule, self.answers + start)
+        if self.test == NULL:
+            return block_hits(lanes, lanes + 1, count, self.rule, self.answers + start)
+        return block_tests(lanes, lanes + 1, count, self.test, self.screen, self.answers + start)
+
+    cdef object answer(self, object a, object b, object workers):
+        self.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+        cdef cnp.ndarray answers = new_array(&self.extent, cnp.NPY_BOOL, 0)
+        self.answers = <unsigned char*>cnp.PyArray_DATA(answers)
+        self.execute(workers, self.test == NULL and both_fit_lanes(self.sources, self.sources + 1))
+        return answers
 
 
 cdef object hits_of_arrays(object a, object b, Rule rule, object workers):
     cdef HitsBatch batch = HitsBatch.__new__(HitsBatch)
-    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
-    cdef cnp.ndarray answers = new_array(&batch.extent, cnp.NPY_BOOL, 0)
-    batch.rule, batch.answers = rule, <unsigned char*>cnp.PyArray_DATA(answers)
-    batch.execute(workers, both_fit_lanes(batch.sources, batch.sources + 1))
-    return answers
+    batch.rule = rule
+    return batch.answer(a, b, workers)
+
+
+cdef object test_rows(PairTest test, Screen screen, object a, object b, object workers):
+    cdef HitsBatch batch = HitsBatch.__new__(HitsBatch)
+    batch.rule, batch.test, batch.screen = rule_of(False, 0), test, screen
+    return batch.answer(a, b, workers)
 
 
 cdef object hits_of(object a, object b, Rule rule, object workers):
@@ -81,7 +96,9 @@ def contains(a, b, *, workers=1):
     A Compound or a Polyline as `a` takes points only.
     """
     cdef Geom spare_a, spare_b
+    if workers is ONE and isinstance(a, Shape) and isinstance(b, Shape):
+        return <bint>geom_contains(&(<Shape>a).geom, &(<Shape>b).geom)
     if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
-        return test_rows(geom_contains, a, b, workers)
+        return test_rows(geom_contains, HOLDING, a, b, workers)
     check_workers(workers)
     return <bint>geom_contains(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b))

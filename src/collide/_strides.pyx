@@ -93,15 +93,14 @@ cdef bint continues(Source* source, int outer, int inner, Py_ssize_t length) noe
     return True
 
 
-cdef bint is_packed(const Source* source) noexcept:
+cdef void note_layout(Source* source) noexcept:
     cdef int stream
-    if source.form != FIELDS or source.kind == NO_KIND or source.masked or source.ndim > 1:
-        return False
+    source.packed = source.in_columns = (
+        source.form == FIELDS and source.kind != NO_KIND and not source.masked and source.ndim == 1)
     for stream in range(source.stream_count):
-        if (source.streams[stream].strides[0] != 8 * source.stream_count
-                or source.streams[stream].data != source.streams[0].data + 8 * stream):
-            return False
-    return True
+        source.in_columns &= source.streams[stream].strides[0] == 8
+        source.packed &= (source.streams[stream].strides[0] == 8 * source.stream_count
+                          and source.streams[stream].data == source.streams[0].data + 8 * stream)
 
 
 cdef void finish_source(Source* source, const Extent* extent) noexcept:
@@ -124,4 +123,4 @@ cdef void finish_source(Source* source, const Extent* extent) noexcept:
         for turn in range(source.stream_count + source.masked):
             source.streams[stream_in_use(source, turn)].strides[0] = 0
     source.ndim = max(kept, 1)
-    source.packed = is_packed(source)
+    note_layout(source)

@@ -10,7 +10,7 @@ from collide._geom.predicates cimport (
 from collide._geom.vec cimport Box, Vec, box_holds, is_empty, same
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport (
-    COMPOUND, POINT, POLYLINE, Geom, edge_end, edge_start, is_filled, vertices,
+    COMPOUND, POINT, POLYLINE, RECT, Geom, edge_end, edge_start, is_filled, vertices,
 )
 from collide._kernels.hull cimport sort_points
 from collide._kernels.items cimport FEW_EDGES, Nearby, narrow_to_edge, next_nearby, start_nearby
@@ -132,6 +132,8 @@ cdef int contains(const Geom* a, const Geom* b) except -1 nogil:
         return meets(a, b) if b.kind == POINT else refuse_container(a.kind)
     if not box_holds(a.box, b.box):
         return False
+    if a.kind == RECT and b.radius == 0:
+        return True
     if not is_filled(a):
         return capsule_contains(a, b)
     if a.winding and a.count <= FEW_EDGES:

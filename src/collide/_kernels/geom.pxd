@@ -37,16 +37,17 @@ cdef struct Fields:
 
 
 cdef struct Geom:
+    # What the cheapest tests read comes first, so that they touch few cache lines.
     Box box
     unsigned char kind
     signed char winding  # 1 or -1 if strictly convex, counter-clockwise or clockwise; else 0
     int count  # of vertices, or of a compound's parts
-    int number  # within a compound: the top-level part that this is, or is nested in
     double radius
+    Fields fields  # for a polygon, see `find_core`
     Vec* ring  # the vertices of a polygon or polyline, ring after ring
     Vec axis  # a box's (cosine, sine)
-    Fields fields  # for a polygon, see `find_core`
     Vec corners[4]  # the vertices of a primitive
+    int number  # within a compound: the top-level part that this is, or is nested in
     int* following  # each vertex's successor; NULL without holes
     Geom* parts
     Caches* caches

@@ -16,6 +16,12 @@ from collide._kernels.outline cimport convex_gap, locate, outlines_gap, vertex_i
 from collide._kernels.overlay cimport INTERIORS_MEET, facts_along
 
 
+cdef enum Finding:
+    CLEAR  # no edges meet
+    IN_DOUBT
+    MEET  # the interiors do
+
+
 cdef struct Spokes:
     # The edges that leave a point, counted against one direction.
     int along
@@ -140,8 +146,8 @@ cdef int meet_at_a_crossing(const Geom* a, const Geom* b, Vec p, Vec q) except -
     return False
 
 
-cdef int meet_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
-    """Whether the interiors meet on or beside the edge pq of `a`.
+cdef int glance_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
+    """What counting the edges of `b` that the edge pq of `a` meets can show.
 
     A crossing need not settle it, since an edge can pass through the waist of a bow tie.
     """
@@ -153,25 +159,43 @@ cdef int meet_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 n
     while (edge := next_nearby(&edges)) != NO_ITEM:
         meeting = edges_meeting(p, q, edge_start(b, edge), edge_end(b, edge))
         if meeting == CROSSING and crossing_settles:
-            return True
+            return MEET
         crossings += meeting == CROSSING
         touches += meeting == TOUCHING
-    if touches == 0 and is_filled(b) and (crossings & 1 or locate(b, p)):
-        return True
     if touches + crossings == 0:
-        return False
+        return CLEAR
+    return MEET if touches == 0 and is_filled(b) and (crossings & 1 or locate(b, p)) else IN_DOUBT
+
+
+cdef int meet_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
+    """Whether the interiors meet on or beside an edge that a glance left in doubt."""
     return ((is_interior(a, p) and is_interior(b, p)) or facts_along(p, q, a, b) & INTERIORS_MEET
-            or (crossings and meet_at_a_crossing(a, b, p, q)))
+            or meet_at_a_crossing(a, b, p, q))
 
 
-cdef int meet_along_outline(const Geom* a, const Geom* b) except -1 nogil:
+cdef int look_along_outline(const Geom* a, const Geom* b, bint closely) except -1 nogil:
+    """Looking closely leaves no doubt, and sees the edges that are wholly inside too."""
     cdef Nearby edges
-    cdef int edge
+    cdef int most = CLEAR, finding, edge
+    cdef Vec p, q
     start_nearby(&edges, a, b.box)
-    while (edge := next_nearby(&edges)) != NO_ITEM:
-        if meet_along_edge(a, b, edge_start(a, edge), edge_end(a, edge)):
-            return True
-    return False
+    while most != MEET and (edge := next_nearby(&edges)) != NO_ITEM:
+        p, q = edge_start(a, edge), edge_end(a, edge)
+        finding = glance_along_edge(a, b, p, q)
+        if closely and finding == IN_DOUBT:
+            finding = MEET if meet_along_edge(a, b, p, q) else CLEAR
+        elif closely and finding == CLEAR and is_filled(b) and locate(b, p):
+            finding = MEET
+        most = max(most, finding)
+    return most
+
+
+cdef int meet_along_outlines(const Geom* a, const Geom* b) except -1 nogil:
+    cdef int finding = look_along_outline(a, b, False)
+    if finding == CLEAR:
+        return vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM
+    return (finding == MEET or look_along_outline(b, a, False) == MEET
+            or look_along_outline(a, b, True) == MEET or look_along_outline(b, a, True) == MEET)
 
 
 cdef int interiors_meet(const Geom* a, const Geom* b) except -1 nogil:
@@ -186,4 +210,4 @@ cdef int interiors_meet(const Geom* a, const Geom* b) except -1 nogil:
         return is_interior(b, vertices(a)[0])
     if b.count == 1:
         return is_interior(a, vertices(b)[0])
-    return meet_along_outline(a, b) or meet_along_outline(b, a)
+    return meet_along_outlines(a, b)

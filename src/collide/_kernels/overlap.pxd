@@ -1,4 +1,4 @@
-from collide._geom.vec cimport boxes_meet
+from collide._geom.vec cimport boxes_meet, vec
 from collide._kernels.filters cimport Estimate, circles_gap, is_sure
 from collide._kernels.geom cimport CIRCLE, RECT, Geom
 
@@ -22,7 +22,8 @@ cdef inline int meets(const Geom* a, const Geom* b) except -1 nogil:
     """`hits` under the default rule, with the cheapest answers inline."""
     cdef Estimate gap
     if a.kind <= CIRCLE and b.kind <= CIRCLE:
-        gap = circles_gap(a.corners[0], b.corners[0], a.radius + b.radius)
+        gap = circles_gap(vec(a.fields.x, a.fields.y), vec(b.fields.x, b.fields.y),
+                          a.radius + b.radius)
         if is_sure(gap):
             return gap.gap < 0
     elif a.kind == RECT and b.kind == RECT:

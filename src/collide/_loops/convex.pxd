@@ -6,7 +6,7 @@ from collide._geom.vec cimport Vec, cross, dot, greater, lesser, minus, right_of
 from collide._loops.lanes cimport GROUP, LANE, Lanes, after, fetch_ahead, groups_in, vertex_in
 
 
-cdef inline int find_windings(const Lanes* lanes, int count, const double* errors,
+cdef inline int find_windings(Lanes* lanes, int count, const double* errors,
                               double* windings) noexcept nogil:
     """1 or -1 for a ring that is surely convex, else 0. Returns how many are not."""
     cdef double lows[LANE]
@@ -18,6 +18,7 @@ cdef inline int find_windings(const Lanes* lanes, int count, const double* error
     for first in range(corners):
         second = after(lanes, first)
         third = after(lanes, second)
+        fetch_ahead(lanes, 1024)
         for row in range(count):
             a, b = vertex_in(lanes, first, row), vertex_in(lanes, second, row)
             c = vertex_in(lanes, third, row)
@@ -68,8 +69,8 @@ cdef inline void widen_gaps(Lanes* ring, const double* windings, Lanes* other, i
             for row in range(count):
                 levels[i][row] = INFINITY
         for vertices in range(groups_in(other)):
-            fetch_ahead(ring, 2048)
-            fetch_ahead(other, 2048)
+            fetch_ahead(ring, 1024)
+            fetch_ahead(other, 1024)
             lower_levels(ring, GROUP * edges, windings, other, GROUP * vertices, count, levels)
         for row in range(count):
             for i in range(GROUP):

@@ -19,7 +19,9 @@ cdef struct Loops:
     void (*derive_axes)(Lanes*) noexcept nogil
     void (*derive_bounds)(Lanes*) noexcept nogil
     int (*judge_quickly)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil
-    bint (*judge_packed)(const Source*, const Source*, Py_ssize_t, unsigned char*) noexcept nogil
+    bint (*judge_packed)(const Source*, const Source*, Py_ssize_t, Rule,
+                         unsigned char*) noexcept nogil
+    void (*judge_holding)(Lanes*, Lanes*, int, unsigned char*) noexcept nogil
     int (*judge_outlines)(Lanes*, Lanes*, int, Rule, unsigned char*, double*, int*) noexcept nogil
     void (*box_contacts)(Lanes*, Lanes*, int, ContactLanes*) noexcept nogil
     void (*judge_points)(const Lanes*, const Raster*, int, unsigned char*) noexcept nogil

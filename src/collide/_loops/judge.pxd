@@ -186,6 +186,18 @@ cdef inline int judge_outlines(Lanes* a, Lanes* b, int count, Rule rule, unsigne
     return pack_verdicts(verdicts, count, out)
 
 
+cdef inline void judge_holding(Lanes* a, Lanes* b, int count, unsigned char* out) noexcept nogil:
+    """Whether a contains b, as far as their bounds show."""
+    cdef double verdicts[LANE]
+    cdef double held = HIT if a.source.kind == RECT and not is_round(b) else UNSURE
+    cdef int i
+    derive_bounds(a)
+    derive_bounds(b)
+    for i in range(count):
+        verdicts[i] = held if box_holds(bounds_in(a, i), bounds_in(b, i)) else <double>MISS
+    pack_verdicts(verdicts, count, out)
+
+
 cdef inline void judge_points(const Lanes* points, const Raster* raster, int count,
                               unsigned char* out) noexcept nogil:
     """Settles the points that are in a large polygon's cells without edges."""

@@ -42,6 +42,7 @@ cdef struct Source:
     int stream_count
     bint masked
     bint packed  # the streams together are one C-contiguous array
+    bint in_columns  # each stream is a contiguous array
     const Geom* geom
     const Geom** table
     int ring_size

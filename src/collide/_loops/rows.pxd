@@ -4,6 +4,16 @@ from collide._kernels.overlap cimport Rule
 from collide._loops.lanes cimport Lanes, Source
 
 
+ctypedef int (*PairTest)(const Geom*, const Geom*) except -1 nogil
+
+
+cdef enum Screen:
+    # How the loops can spare a PairTest most rows.
+    HOLDING  # it is `contains`
+    MEETING  # it is false for shapes that are apart
+    OVERLAPPING  # and it is true where their interiors clearly meet
+
+
 cdef int refuse_row() except -1 nogil
 cdef void open_lanes(Lanes* lanes, const Source* source) noexcept nogil
 cdef void close_lanes(Lanes* lanes) noexcept nogil
@@ -13,6 +23,8 @@ cdef int block_bounds(Lanes* lanes, int count, Box* out) except -1 nogil
 cdef void measure_block(Lanes* a, Lanes* b, int count, unsigned char* out, double* distances,
                         int* codes) noexcept nogil
 cdef int block_hits(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil
+cdef int block_tests(Lanes* a, Lanes* b, int count, PairTest test, Screen screen,
+                     unsigned char* out) except -1 nogil
 
 
 cdef inline bint is_absent(const Lanes* lanes, int row) noexcept nogil:

@@ -19,8 +19,8 @@ from collide._kernels.items cimport FEW_EDGES, built_raster, index_fill
 from collide._kernels.overlap cimport Rule, hits, rule_of
 from collide._loops.chosen cimport loops
 from collide._loops.lanes cimport (
-    BLOCK, FIELDS, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, axis_in, bounds_in,
-    fields_in, pose_in, vertex_in,
+    BLOCK, FIELDS, HIT, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, axis_in,
+    bounds_in, fields_in, pose_in, vertex_in,
 )
 
 
@@ -214,14 +214,37 @@ cdef void measure_block(Lanes* a, Lanes* b, int count, unsigned char* out, doubl
     loops.judge_outlines(a, b, count, rule_of(True, 0), out, distances, codes)
 
 
+cdef inline void drop_absent(const Lanes* a, const Lanes* b, int count,
+                             unsigned char* out) noexcept nogil:
+    cdef int row
+    for row in range(count if a.any_absent or b.any_absent else 0):
+        if is_absent(a, row) or is_absent(b, row):
+            out[row] = MISS
+
+
 cdef int block_hits(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out) except -1 nogil:
     cdef int row
     if judge_block(a, b, count, rule, out):
         for row in range(count):
             if out[row] == UNSURE:
                 out[row] = hits(row_geom(a, row), row_geom(b, row), rule)
-    if a.any_absent or b.any_absent:
-        for row in range(count):
-            if is_absent(a, row) or is_absent(b, row):
-                out[row] = MISS
+    drop_absent(a, b, count, out)
+    return 0
+
+
+cdef int block_tests(Lanes* a, Lanes* b, int count, PairTest test, Screen screen,
+                     unsigned char* out) except -1 nogil:
+    cdef int row
+    if screen == HOLDING and b.source.kind == POINT:
+        return block_hits(a, b, count, rule_of(True, 0), out)
+    if not both_fit_lanes(a.source, b.source):
+        memset(out, UNSURE, count)
+    elif screen == HOLDING:
+        loops.judge_holding(a, b, count, out)
+    else:
+        judge_block(a, b, count, rule_of(screen == MEETING, 0), out)
+    for row in range(count):
+        if out[row] == UNSURE or (screen == MEETING and out[row] == HIT):
+            out[row] = test(row_geom(a, row), row_geom(b, row))
+    drop_absent(a, b, count, out)
     return 0

@@ -5,7 +5,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from collide._loops.contacts cimport box_contacts
 from collide._loops.derive cimport derive_axes, derive_bounds
 from collide._loops.interface cimport Loops
-from collide._loops.judge cimport judge_outlines, judge_points, judge_quickly
+from collide._loops.judge cimport judge_holding, judge_outlines, judge_points, judge_quickly
 from collide._loops.load cimport load_rows
 from collide._loops.packed cimport judge_packed
 from collide._loops.seek cimport scan_all, scan_grid
@@ -15,6 +15,7 @@ loops.load_rows = load_rows
 loops.derive_axes = derive_axes
 loops.derive_bounds = derive_bounds
 loops.judge_quickly = judge_quickly
+loops.judge_holding = judge_holding
 loops.judge_packed = judge_packed
 loops.judge_outlines = judge_outlines
 loops.box_contacts = box_contacts

@@ -5,15 +5,17 @@ from libc.math cimport INFINITY, fabs
 
 from collide._array cimport ShapeArray
 from collide._batch cimport Batch, numbers_operand, shapes_operand
-from collide._geom.vec cimport Vec, vec
-from collide._kernels.geom cimport Geom, in_range
+from collide._geom.vec cimport Box, Vec, empty_box, is_empty, vec
+from collide._kernels.geom cimport COMPOUND, Geom, in_range
+from collide._kernels.items cimport MANY_PARTS
 from collide._kernels.motion cimport MAX_TURN, Motion, motion_of
 from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from
 from collide._kernels.raycast cimport raycast as geom_raycast
 from collide._kernels.scan cimport raycast_many
 from collide._kernels.sweep cimport sweep as geom_sweep
-from collide._loops.lanes cimport BLOCK, SINGLE, Lanes
-from collide._loops.rows cimport is_absent, refuse_row, row_geom
+from collide._kernels.volley cimport Shortlist, make_shortlists, meets_nothing, sweep_shortlist
+from collide._loops.lanes cimport BLOCK, SINGLE, Lanes, Source
+from collide._loops.rows cimport block_bounds, is_absent, refuse_row, row_geom
 from collide._results cimport (
     RayHit, RayHits, SweepHit, SweepHits, new_casts, single_cast, store_hit,
 )
@@ -201,18 +203,43 @@ cdef int motion_in_row(const Lanes* lanes, int row, Motion* motion) except -1 no
     return True
 
 
+cdef inline bint is_large_scene(const Source* source) noexcept nogil:
+    return source.form == SINGLE and source.kind == COMPOUND and source.geom.count > MANY_PARTS
+
+
 @cython.final
 cdef class SweepBatch(CastBatch):
     cdef int run_block(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
         cdef Motion motion
         cdef Hit hit
         cdef int row
+        if lanes.source.vertex_count and is_large_scene(lanes[1].source):
+            return self.run_volley(lanes, start, count)
         for row in range(count):
             if (is_absent(lanes, row) or is_absent(lanes + 1, row)
                     or not motion_in_row(lanes + 2, row, &motion)):
                 hit = no_hit(1)
             else:
                 geom_sweep(row_geom(lanes, row), motion, row_geom(lanes + 1, row), &hit)
+            store_hit(&self.columns, start + row, &hit)
+        return 0
+
+    cdef int run_volley(self, Lanes* lanes, Py_ssize_t start, int count) except -1 nogil:
+        cdef const Geom* scene = lanes[1].source.geom
+        cdef Box movers[BLOCK]
+        cdef Motion motions[BLOCK]
+        cdef Shortlist lists[BLOCK]
+        cdef Hit hit
+        cdef int row
+        block_bounds(lanes, count, movers)
+        for row in range(count):
+            if is_absent(lanes, row) or not motion_in_row(lanes + 2, row, motions + row):
+                movers[row], motions[row].turn = empty_box(), 0
+        make_shortlists(scene, movers, motions, count, lists)
+        for row in range(count):
+            hit = no_hit(1)
+            if not (is_empty(movers[row]) or meets_nothing(lists + row)):
+                sweep_shortlist(row_geom(lanes, row), motions + row, scene, lists + row, &hit)
             store_hit(&self.columns, start + row, &hit)
         return 0
 

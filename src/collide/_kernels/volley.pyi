@@ -1,0 +1,2 @@
+__pyx_capi__: object
+__test__: object

@@ -241,6 +241,21 @@ def test_a_box_on_a_floor_goes_up_a_ramp():
             assert x > 1.8 and y == pytest.approx(0.25 + rise * (x - 1.75))
 
 
+def test_a_point_never_works_its_way_into_the_seam_at_the_top_of_a_ramp():
+    rng = seeded("notch")
+    for angle in (0, *rng.uniform(-3, 3, 20)):
+        axes = np.array([heading(angle), heading(angle + math.pi / 2)])
+        walls = [Polygon([(2, 10), (3, 10), (3, 10.5)]), Rect(3, 10, 1, 1)]
+        walls = [wall.at(angle=angle) for wall in walls]
+        world, walker = world_with(walls, WALKERS["point"], 0, 0)
+        for x, y, slant in rng.uniform((-5e-14, 0, -9), (0, 2e-14, -1), (100, 3)):
+            world.move(walker, *(3 + x, 10.5 + y) @ axes)
+            position = world.slide(walker, (10**slant, -1) @ axes).position
+            along, up = axes @ position
+            assert up == pytest.approx(9 + along / 2, abs=1e-12), "it left the ramp's surface"
+            assert not intersects(position, Compound(walls), touching=False)
+
+
 def test_a_wedge_names_each_wall_once():
     walls = [Rect(-1, -9, 1, 18), Polygon([(0, 0), (9, 0), (9, 9)])]
     world, walker = world_with(walls, WALKERS["ball"], 0.5, 3)

@@ -208,7 +208,9 @@ def test_shapes_on_a_grid_never_pass_into_each_other(mover_kind):
             assert distance(moved(mover, motion, fraction), hit.point) < 1e-9, case
             assert distance(target, hit.point) < 1e-9, case
         if has_area(mover) or has_area(target):
-            if fraction > 0:
+            if fraction > 0 and intersects(mover, target, touching=False):  # by a rounded corner
+                assert (collide.contact(target, path).depth < 1e-13).all(), case
+            elif fraction > 0:
                 assert not intersects(path, target, touching=False).any(), case
         elif hit is not None and not brushes(mover, motion, target, fraction):
             assert not intersects(moved(mover, motion, fraction), target, touching=False), case
@@ -353,6 +355,20 @@ def test_a_seam_is_closed_at_every_offset_within_rounding(angle):
             # A sliver that slants by more than the allowance wedges somewhere along its length.
             slants = isinstance(mover, Segment) and width > 2e-14
             assert fraction == pytest.approx(0.25, abs=0.1 if slants else 1e-12)
+
+
+@pytest.mark.parametrize("angle", [0, 0.3, 2.16])
+def test_a_seam_is_closed_to_a_point_that_heads_almost_along_it(angle):
+    floor = Compound([Rect(0, 0, 1, 1), Rect(1, 0, 1, 1)]).at(angle=angle)
+    axes = np.array([heading(angle), heading(angle + math.pi / 2)])
+    at_mouth = 1 + np.arange(-150, 150) * math.ulp(1)
+    for slant in np.outer((1, -1), np.geomspace(1e-15, 0.1, 43)).flat:
+        starts = collide.Points(np.c_[at_mouth - slant / 4, np.full(300, 1.25)] @ axes)
+        for depth in (0.5, 4):
+            motion = np.multiply((slant, -1), depth) @ axes
+            hits = sweep(starts, motion, floor)
+            assert hits.fraction == pytest.approx(0.25 / depth, abs=1e-12), slant
+            assert sweep(floor, -motion, starts).fraction == pytest.approx(hits.fraction, abs=1e-12)
 
 
 @pytest.mark.parametrize("floor", SOLID_FLOORS)

@@ -39,6 +39,7 @@ cdef struct Graze:
     double start
     double end
     double gap  # beside the path; past the tolerance, it counts only as the far side of a seam
+    double slope  # the gap is wider before the end, if the path closes in on an impact there
     double tolerance
     int side
     bint mover_is_thin
@@ -49,9 +50,9 @@ cdef struct Graze:
 
 
 cdef enum Outcome:
-    CLEAR
-    IMPACT
-    GRAZE
+    CLEAR = 0
+    IMPACT = 1
+    GRAZE = 2  # a glancing impact is both
 
 
 cdef inline double stopping_gap(const Geom* mover, const Geom* target,

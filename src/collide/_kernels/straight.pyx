@@ -25,6 +25,7 @@ cdef struct Entry:
     # Where the path's endless line goes into the obstacle.
     double distance
     double height  # of the start above the surface there
+    double side_start  # how far along the path the side begins; infinite for an arc
     Vec normal
     bint at_corner
 
@@ -68,16 +69,23 @@ cdef inline int side_of_path(double right, double left, double tolerance) noexce
     return ON_LEFT if left > tolerance or right > on_line_gap(tolerance) else IN_LINE
 
 
-cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward) noexcept nogil:
-    cdef Vec corner
+cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward,
+                      double slack) noexcept nogil:
+    """It spans the corners that are near the path, and the sliver that the path cuts off."""
+    cdef double near = fabs(graze.gap) + obstacle.tolerance + slack, aside, next_aside
+    cdef const Side* side
     cdef int i
-    graze.start, graze.end, graze.tolerance = INFINITY, -INFINITY, obstacle.tolerance
+    graze.start, graze.end = INFINITY, -INFINITY
     for i in range(obstacle.count):
-        corner = obstacle.sides[i].start
-        if fabs(fabs(cross(forward, corner)) - obstacle.radius) <= (
-                greater(graze.gap, 0) + obstacle.tolerance):
-            graze.start = lesser(graze.start, dot(forward, corner))
-            graze.end = greater(graze.end, dot(forward, corner))
+        side = obstacle.sides + i
+        aside = cross(forward, side.start)
+        next_aside = cross(forward, obstacle.sides[side_after(obstacle, i)].start)
+        if fabs(fabs(aside) - obstacle.radius) <= near:
+            graze.start = lesser(graze.start, dot(forward, side.start))
+            graze.end = greater(graze.end, dot(forward, side.start))
+        if obstacle.radius == 0 and aside < 0 < next_aside:
+            graze.end = greater(graze.end, dot(
+                forward, advanced(side.start, side.along, aside / (aside - next_aside))))
 
 
 cdef inline void enter_by_side(Entry* entry, const Obstacle* obstacle, int i,
@@ -94,12 +102,13 @@ cdef inline void enter_by_side(Entry* entry, const Obstacle* obstacle, int i,
         return
     cdef double height = -dot(normal, side.start) - obstacle.radius
     # The clamp tames a side that is nearly parallel to the path.
-    cdef double distance = clamp(height / greater(closing, TINY),
-                                 lesser(dot(forward, start), dot(forward, end)),
+    cdef double side_start = lesser(dot(forward, start), dot(forward, end))
+    cdef double distance = clamp(height / greater(closing, TINY), side_start,
                                  greater(dot(forward, start), dot(forward, end)))
     if distance < entry.distance or (
             distance == entry.distance and closing > -dot(entry.normal, forward)):
         entry.distance, entry.height, entry.normal = distance, height, normal
+        entry.side_start = side_start
         entry.at_corner = obstacle.radius == 0 and lesser(first, -last) <= obstacle.tolerance
 
 
@@ -118,6 +127,7 @@ cdef Entry entry_into(const Obstacle* obstacle, Vec forward) noexcept nogil:
     cdef Entry entry
     cdef int i
     entry.distance, entry.height, entry.normal, entry.at_corner = INFINITY, 0, vec(0, 0), False
+    entry.side_start = INFINITY
     for i in range(obstacle.count):
         enter_by_side(&entry, obstacle, i, forward)
     # A side is entered before the arcs at its ends, unless by rounding.
@@ -157,12 +167,21 @@ cdef inline int stop_at_start(Impact* impact, Vec normal, bint at_corner) noexce
     return IMPACT
 
 
-cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
-                       double tolerance) noexcept nogil:
+cdef double front_of(const Obstacle* obstacle, Vec forward) noexcept nogil:
+    """How far along the path the obstacle begins."""
+    cdef double front = INFINITY
+    cdef int i
+    for i in range(obstacle.count):
+        front = lesser(front, dot(forward, obstacle.sides[i].start))
+    return front - obstacle.radius
+
+
+cdef int stop_at_entry(Impact* impact, const Obstacle* obstacle, const Entry* entry,
+                       const Motion* motion) noexcept nogil:
     cdef double speed = greater(-dot(entry.normal, motion.move), TINY)
     cdef const Geom* mover = impact.mover
     cdef const Geom* target = impact.target
-    cdef double padding = stopping_gap(mover, target, tolerance)
+    cdef double padding = stopping_gap(mover, target, obstacle.tolerance)
     impact.fraction = greater(entry.distance, 0) / motion.distance
     impact.normal, impact.at_corner = entry.normal, entry.at_corner
     if entry.normal.x * entry.normal.y == 0 and entry.height > 0:
@@ -172,11 +191,61 @@ cdef int stop_at_entry(Impact* impact, const Entry* entry, const Motion* motion,
                 speed) + long_tail(mover.radius) + long_tail(target.radius) == 0:
             padding = 0
     impact.safe_fraction = greater(impact.fraction - padding / speed, 0)
+    if 16 * speed < motion.distance:  # at a low angle, that could be far from the obstacle
+        impact.safe_fraction = clamp((front_of(obstacle, motion.forward) - padding)
+                                     / motion.distance, impact.safe_fraction, impact.fraction)
     # Two things with no width must not end up on each other, where neither side is theirs.
     if (impact.safe_fraction if is_thin(mover) and is_thin(target) else impact.fraction) > 1:
         return CLEAR
     impact.fraction = lesser(impact.fraction, 1)
     return IMPACT
+
+
+cdef inline bint is_narrow(Graze* graze, Vec forward) noexcept nogil:
+    graze.mover_is_thin = has_no_width(graze.mover, forward, graze.tolerance)
+    graze.target_is_thin = has_no_width(graze.target, forward, graze.tolerance)
+    return graze.mover_is_thin or graze.target_is_thin
+
+
+cdef inline int graze_along(Graze* graze, const Obstacle* obstacle, Vec forward,
+                            double slack) noexcept nogil:
+    if is_narrow(graze, forward):
+        set_stretch(graze, obstacle, forward, slack)
+    return GRAZE
+
+
+cdef inline int glance(Graze* graze, const Obstacle* obstacle, const Entry* entry, Vec forward,
+                       double slack) noexcept nogil:
+    """A side that is barely clipped, or met at a low angle, may still be one half of a seam."""
+    if graze.gap >= -2 * graze.tolerance and not (is_thin(graze.mover) and is_thin(graze.target)):
+        return graze_along(graze, obstacle, forward, slack)
+    graze.slope = -dot(entry.normal, forward)
+    if not (graze.slope < 0.5 and entry.side_start < entry.distance and entry.distance > 0
+            and (is_thin(graze.mover) or is_thin(graze.target)) and is_narrow(graze, forward)):
+        return CLEAR
+    graze.start, graze.end, graze.gap = entry.side_start, entry.distance, 0
+    graze.side = ON_RIGHT if cross(forward, entry.normal) > 0 else ON_LEFT
+    return GRAZE
+
+
+cdef inline int meet(Impact* impact, Obstacle* obstacle, const Entry* entry,
+                     const Motion* motion) noexcept nogil:
+    """For a path whose endless line goes through the obstacle."""
+    cdef double tolerance = obstacle.tolerance
+    cdef Separation apart
+    if entry.height <= tolerance:
+        add_normals(obstacle)
+        apart = separation(obstacle, vec(0, 0))
+        if apart.gap < -tolerance:
+            return stop_at_start(impact, apart.normal, False)
+        if motion.distance == 0 or (
+                entry.distance < 0 if apart.gap > tolerance
+                else is_leaving(obstacle, apart, motion.forward)):
+            return CLEAR
+        if entry.distance <= 0:
+            return stop_at_start(impact, entry.normal if entry.height >= -tolerance
+                                 else apart.normal, entry.at_corner)
+    return stop_at_entry(impact, obstacle, entry, motion) if motion.distance > 0 else CLEAR
 
 
 cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
@@ -194,28 +263,14 @@ cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* ta
     graze.gap = greater(right, -left)
     if graze.gap > greater(tolerance, slack):
         return CLEAR
+    graze.mover, graze.target, graze.tolerance, graze.slope = mover, target, tolerance, 0
     # A line has no inside to forgive a small overlap with: to clip its end is to cross it.
     if graze.gap >= -on_line_gap(tolerance) or graze.gap >= -tolerance and not (
             is_thin(mover) and is_thin(target) and is_flat(&obstacle, normal_of(&obstacle, 0))):
-        graze.mover_is_thin = has_no_width(mover, forward, tolerance)
-        graze.target_is_thin = has_no_width(target, forward, tolerance)
         graze.side = side_of_path(right, left, tolerance)
-        graze.mover, graze.target = mover, target
-        set_stretch(graze, &obstacle, forward)
-        return GRAZE
+        return graze_along(graze, &obstacle, forward, slack)
     impact.mover, impact.target = mover, target
+    graze.side = ON_RIGHT if left < -right else ON_LEFT
     cdef Entry entry = entry_into(&obstacle, forward)
-    cdef Separation apart
-    if entry.height <= tolerance:
-        add_normals(&obstacle)
-        apart = separation(&obstacle, vec(0, 0))
-        if apart.gap < -tolerance:
-            return stop_at_start(impact, apart.normal, False)
-        if motion.distance == 0 or (
-                entry.distance < 0 if apart.gap > tolerance
-                else is_leaving(&obstacle, apart, forward)):
-            return CLEAR
-        if entry.distance <= 0:
-            return stop_at_start(impact, entry.normal if entry.height >= -tolerance
-                                 else apart.normal, entry.at_corner)
-    return stop_at_entry(impact, &entry, motion, tolerance) if motion.distance > 0 else CLEAR
+    return (meet(impact, &obstacle, &entry, motion)
+            | glance(graze, &obstacle, &entry, forward, slack))

@@ -140,7 +140,7 @@ cdef inline int sweep_pieces(Sweep* search, const Geom* mover, const Geom* targe
     else:
         outcome = straight_impact(mover, &search.motion, target, sides, search.slack, &impact,
                                   &graze)
-    if outcome == IMPACT:
+    if outcome & IMPACT:
         if impact.at_corner:
             need_neighbours(search, mover, target)
         if impact.at_corner or search.index >= 0:
@@ -148,10 +148,10 @@ cdef inline int sweep_pieces(Sweep* search, const Geom* mover, const Geom* targe
         if search.index >= 0 and not search.first.at_corner:
             note_meeting(search, search.first.mover, search.first.target)
         note_impact(search, &impact, index)
-    elif outcome == GRAZE and search.motion.distance > 0:
+    if outcome & GRAZE and search.motion.distance > 0:
         note_meeting(search, mover, target)
         if graze.mover_is_thin or graze.target_is_thin:
-            if graze.gap <= graze.tolerance:
+            if graze.gap <= graze.tolerance and graze.slope == 0:
                 need_neighbours(search, mover, target)
             graze.index = index
             (<Graze*>append(&search.grazes, 1, sizeof(Graze)))[0] = graze
@@ -188,10 +188,16 @@ cdef inline bint lies_ahead(const Graze* graze, bint goes_across) noexcept nogil
         -margin if goes_across and is_thin(graze.mover) and is_thin(graze.target) else margin)
 
 
+cdef inline double gap_at(const Graze* graze, double distance) noexcept nogil:
+    return graze.gap + graze.slope * greater(graze.end - greater(distance, 0), 0)
+
+
 cdef inline bint form_seam(const Graze* a, const Graze* b) noexcept nogil:
+    """Where `b`, the later one, starts."""
     cdef bint goes_across = a.side ^ b.side == IN_LINE
     # The sum is the room to spare, wherever between the two the path runs.
-    if a.side == b.side or a.gap + b.gap > 2 * greater(a.tolerance, b.tolerance):
+    if a.side == b.side or gap_at(a, b.start) + gap_at(b, b.start) > (
+            2 * greater(a.tolerance, b.tolerance)):
         return False
     return lies_ahead(a, goes_across) and lies_ahead(b, goes_across) and (
         ((a.mover_is_thin or b.mover_is_thin) and a.mover == b.mover)
@@ -242,7 +248,8 @@ cdef void close_seams(Sweep* search) noexcept nogil:
                 began_earlier = grazes[k].start < graze.start - graze.tolerance
                 if form_seam(grazes + k, &graze):
                     block_seam(search, grazes + k, &graze, began_earlier)
-                was_sliding |= began_earlier and grazes[k].gap <= grazes[k].tolerance
+                was_sliding |= began_earlier and (
+                    gap_at(grazes + k, graze.start) <= grazes[k].tolerance)
                 grazes[kept] = grazes[k]
                 kept += 1
         if graze.side == IN_LINE and not was_sliding and graze.start > (

@@ -257,8 +257,8 @@ cdef int set_free(Slider* slider) except -1 nogil:
         find_way_out(slider, &contact, &tolerance)
         if contact.depth <= tolerance:
             if is_overlapped(slider, False):
-                return nudge_free(slider, contact.normal, tolerance)
-            return leave_seam(slider, tolerance)
+                nudge_free(slider, contact.normal, tolerance)
+            return leave_seam(slider, tolerance) if is_thin(&slider.placed) else 0
         shift(slider, contact.normal, contact.depth)
     return 0
 

@@ -35,9 +35,17 @@ cdef struct Shelf:
     Buffer loose
 
 
+cdef struct Errand:
+    # One of several searches by box and slab, and a node or an item that it has reached.
+    int number
+    int target
+
+
 cdef void shelve(Shelf* shelf, Spot* spots, int item, Box box) noexcept nogil
 cdef int tidy(Shelf* shelf, Spot* spots) except -1 nogil
 cdef void clear_shelf(Shelf* shelf) noexcept nogil
+cdef int browse_together(const Shelf* shelf, const Spot* spots, const Box* boxes, const Slab* slabs,
+                         int count, Buffer* errands) except -1 nogil
 
 
 cdef struct Browse:

@@ -2,9 +2,9 @@
 
 from libc.stdlib cimport free
 
-from collide._geom.memory cimport allocate
-from collide._geom.vec cimport Box, box_holds, empty_box, is_empty
-from collide._index.tree cimport Node, build_tree, node_box, set_lane_box
+from collide._geom.memory cimport Buffer, allocate, append
+from collide._geom.vec cimport Box, box_holds, boxes_meet, empty_box, is_empty
+from collide._index.tree cimport Node, Slab, build_tree, lanes_near, node_box, set_lane_box
 
 
 cdef enum:
@@ -107,4 +107,52 @@ cdef int tidy(Shelf* shelf, Spot* spots) except -1 nogil:
     record_spots(tier, number, spots)
     tier.built = tier.live = count
     shelf.tier_end, shelf.loose.count = max(shelf.tier_end, number + 1), 0
+    return 0
+
+
+cdef int walk_together(const Tier* tier, const Box* boxes, const Slab* slabs, int count,
+                       Buffer* errands) except -1 nogil:
+    """Breadth first, with the end of `errands` as the queue. Only finds stay in it."""
+    cdef Py_ssize_t head = errands.count, kept = errands.count
+    cdef Errand* tail = <Errand*>append(errands, count, sizeof(Errand))
+    cdef const Node* node
+    cdef Errand errand
+    cdef int added = 0, lanes, lane, i
+    for i in range(count):
+        tail[added].number, tail[added].target = i, 0
+        added += not is_empty(boxes[i])
+    errands.count -= count - added
+    while head < errands.count:
+        errand = (<Errand*>errands.items)[head]
+        head += 1
+        if errand.target < 0:
+            errand.target = tier.items[~errand.target]
+            (<Errand*>errands.items)[kept] = errand
+            kept += 1
+            continue
+        node = tier.tree.nodes + errand.target
+        lanes = lanes_near(node, boxes + errand.number, slabs + errand.number)
+        tail, added = <Errand*>append(errands, 4, sizeof(Errand)), 0
+        for lane in range(4):
+            tail[added].number, tail[added].target = errand.number, node.child[lane]
+            added += (lanes >> lane) & 1
+        errands.count -= 4 - added
+    errands.count = kept
+    return 0
+
+
+cdef int browse_together(const Shelf* shelf, const Spot* spots, const Box* boxes, const Slab* slabs,
+                         int count, Buffer* errands) except -1 nogil:
+    """Appends the items that each search finds. One search alone waits on every node's memory."""
+    cdef Errand errand
+    cdef Py_ssize_t i
+    cdef int number
+    for i in range(shelf.tier_end):
+        if shelf.tiers[i].tree != NULL:
+            walk_together(shelf.tiers + i, boxes, slabs, count, errands)
+    for i in range(shelf.loose.count):
+        for number in range(count):
+            errand.number, errand.target = number, (<int*>shelf.loose.items)[i]
+            if boxes_meet(spots[errand.target].box, boxes[number]):
+                (<Errand*>append(errands, 1, sizeof(Errand)))[0] = errand
     return 0

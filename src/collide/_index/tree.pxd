@@ -100,6 +100,18 @@ cdef inline bint slab_meets(const Slab* slab, Box b) noexcept nogil:
             & (greater(x0, x1) + greater(y0, y1) + slack >= slab.low))
 
 
+cdef inline int lanes_near(const Node* node, const Box* near, const Slab* slab) noexcept nogil:
+    """The mask of the lanes that meet both the box and the slab."""
+    cdef int lane, lanes = (quad_at_most(quad_at(node.min_x), quad_of(near.max_x))
+                            & quad_at_most(quad_of(near.min_x), quad_at(node.max_x))
+                            & quad_at_most(quad_at(node.min_y), quad_of(near.max_y))
+                            & quad_at_most(quad_of(near.min_y), quad_at(node.max_y)))
+    if slab.normal.x != 0:
+        for lane in range(4):
+            lanes &= ~((not slab_meets(slab, lane_box(node, lane))) << lane)
+    return lanes
+
+
 cdef struct Walk:
     # Yields every item whose box meets a finite box and a slab, in no useful order.
     const Node* nodes
@@ -127,13 +139,7 @@ cdef inline int next_in_walk(Walk* walk) noexcept nogil:
             walk.top = top
             return ~entry
         node = walk.nodes + entry
-        lanes = (quad_at_most(quad_at(node.min_x), quad_of(walk.box.max_x))
-                 & quad_at_most(quad_of(walk.box.min_x), quad_at(node.max_x))
-                 & quad_at_most(quad_at(node.min_y), quad_of(walk.box.max_y))
-                 & quad_at_most(quad_of(walk.box.min_y), quad_at(node.max_y)))
-        if walk.slab.normal.x != 0:
-            for lane in range(4):
-                lanes &= ~((not slab_meets(&walk.slab, lane_box(node, lane))) << lane)
+        lanes = lanes_near(node, &walk.box, &walk.slab)
         for lane in range(4):
             walk.stack[top] = node.child[lane]
             top += (lanes >> lane) & 1

@@ -95,7 +95,7 @@ cdef int hits(const Geom* a, const Geom* b, Rule rule) except -1 nogil:
     if b.kind <= OBB:
         gap = closed_form(a, b, rule.margin)
         # Without an area, overlap in the closed form does not show that interiors meet.
-        if is_sure(gap) and (gap.gap > 0 or rule.touching or (
+        if is_sure(gap) and (rule.touching or gap.gap > 0 or (
                 (a.winding or a.radius > 0) and (b.winding or b.radius > 0))):
             return gap.gap < 0
     return closed_shapes_meet(a, b, rule.margin) if rule.touching else interiors_meet(a, b)

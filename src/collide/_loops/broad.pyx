@@ -178,11 +178,18 @@ cdef Py_ssize_t confirm_method(Broad* broad, Narrow* narrow) except -1 nogil:
     return forest_seekers(&broad.forest)
 
 
+cdef inline const int* names_of(const Broad* broad, int side) noexcept nogil:
+    if broad.listed[side] == broad.sets[side].count:
+        return NULL
+    return columns_at(broad.sets[side].memory, broad.sets[side].count).item
+
+
 cdef int scan_all_pairs(const Broad* broad, int sides, int start, int stop,
                         Sink* sink) except -1 nogil:
     cdef int side = sides == 2 and broad.listed[1] > broad.listed[0], other = sides - 1 - side
     cdef Columns seekers = columns_at(broad.sets[side].memory, broad.sets[side].count)
     cdef Columns columns = columns_at(broad.sets[other].memory, broad.sets[other].count)
+    sink.names[side], sink.names[1 - side] = names_of(broad, side), names_of(broad, other)
     return loops.scan_all(seekers, side, start, stop, columns, broad.listed[other], sink)
 
 

@@ -11,15 +11,20 @@ from collide._loops.lanes cimport (
 )
 
 
-cdef inline void derive_axes(Lanes* lanes) noexcept nogil:
+cdef inline void find_axes(const double* angles, int count, double* cosines,
+                           double* sines) noexcept nogil:
     cdef Vec axis
     cdef int i
+    for i in range(count):
+        axis = axis_at(angles[i])
+        cosines[i], sines[i] = axis.x, axis.y
+
+
+cdef inline void derive_axes(Lanes* lanes) noexcept nogil:
     if lanes.has_axes or lanes.source.kind != OBB:
         return
     lanes.has_axes = True
-    for i in range(lanes.size):
-        axis = axis_at(lanes.field[4][i])
-        lanes.cosine[i], lanes.sine[i] = axis.x, axis.y
+    find_axes(lanes.field[4], lanes.size, lanes.cosine, lanes.sine)
 
 
 cdef inline bint holds_placed_rects(const Lanes* lanes) noexcept nogil:

@@ -16,6 +16,7 @@ cdef struct ContactLanes:
 
 cdef struct Loops:
     bint (*load_rows)(Lanes*, Py_ssize_t, const int*, int) noexcept nogil
+    void (*find_axes)(const double*, int, double*, double*) noexcept nogil
     void (*derive_axes)(Lanes*) noexcept nogil
     void (*derive_bounds)(Lanes*) noexcept nogil
     int (*judge_quickly)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil

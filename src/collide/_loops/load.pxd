@@ -306,6 +306,8 @@ cdef inline bint load_rows(Lanes* lanes, Py_ssize_t start, const int* rows,
     if source.form == LISTED:
         for i in range(count):
             lanes.listed[i] = source.table[<Py_ssize_t>lanes.field[0][i]]
+            prefetch(lanes.listed[i])
+            prefetch(&lanes.listed[i].axis)
         return True
     if source.form == FIELDS:
         return check_fields(lanes)

@@ -19,11 +19,11 @@ cdef void settle(Narrow* narrow) noexcept nogil:
     """Turns the newest pairs into rows of the sources."""
     cdef const int* names
     cdef int* items
-    cdef int count = narrow.sink.count, side, first, i
+    cdef int settled = narrow.settled, count = narrow.sink.count, side, first, i
     for side in range(2):
         first, names = narrow.scene * narrow.pairing.counts[side], narrow.sink.names[side]
         items = narrow.sink.items[side]
-        for i in range(narrow.settled, count):
+        for i in range(settled, count):
             items[i] = first + (items[i] if names == NULL else names[items[i]])
     narrow.settled = narrow.sink.count
 

@@ -42,14 +42,17 @@ cdef inline int lanes_meeting(const Columns* columns, int at, Seeker seeker) noe
 cdef inline int scan(const Columns* columns, int start, int stop, Seeker seeker,
                      Sink* sink) except -1 nogil:
     """Most ranges fit one step, and a step has no branch that depends on the boxes."""
-    cdef int count = sink.count, lanes, lane
+    cdef int count = sink.count, lanes, lane, found
     cdef int* own
     while True:
         lanes = lanes_meeting(columns, start, seeker) & ((1 << min(stop - start, WIDTH)) - 1)
         own = &sink.items[seeker.side][count]
-        for lane in range(WIDTH):
+        found = list_set_lanes(&sink.items[1 - seeker.side][count], start, lanes)
+        for lane in range(8):
             own[lane] = seeker.place
-        count += list_set_lanes(&sink.items[1 - seeker.side][count], start, lanes)
+        for lane in range(8, found):
+            own[lane] = seeker.place
+        count += found
         sink.count = count
         if count >= SINK_SIZE:
             sink.flush(sink)
@@ -63,7 +66,6 @@ cdef inline int scan_all(Columns seekers, int side, int start, int stop, Columns
                          Sink* sink) except -1 nogil:
     """That range of the seekers against `count` others, which may be the seekers themselves."""
     cdef int at
-    sink.names[side], sink.names[1 - side] = seekers.item, others.item
     for at in range(start, stop):
         scan(&others, at + 1 if seekers.item == others.item else 0, count,
              seeker_at(&seekers, at, side), sink)

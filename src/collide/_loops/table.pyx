@@ -3,7 +3,7 @@
 from cpython.pycapsule cimport PyCapsule_New
 
 from collide._loops.contacts cimport box_contacts
-from collide._loops.derive cimport derive_axes, derive_bounds
+from collide._loops.derive cimport derive_axes, derive_bounds, find_axes
 from collide._loops.interface cimport Loops
 from collide._loops.judge cimport judge_holding, judge_outlines, judge_points, judge_quickly
 from collide._loops.load cimport load_rows
@@ -12,6 +12,7 @@ from collide._loops.seek cimport scan_all, scan_grid
 
 cdef Loops loops
 loops.load_rows = load_rows
+loops.find_axes = find_axes
 loops.derive_axes = derive_axes
 loops.derive_bounds = derive_bounds
 loops.judge_quickly = judge_quickly

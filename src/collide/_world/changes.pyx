@@ -6,12 +6,16 @@ from libc.stdint cimport uint64_t
 
 from collide._array cimport RowReader, ShapeArray
 from collide._geom.rotation cimport Pose, pose_at
+from collide._geom.vec cimport vec
 from collide._kernels.geom cimport COMPOUND, Geom
+from collide._loops.chosen cimport loops
+from collide._loops.lanes cimport BLOCK
 from collide._loops.narrow cimport Filter
 from collide._shapes cimport Shape, nesting_of
 from collide._world.arguments cimport refuse_pose_row, spread_bits, spread_numbers
 from collide._world.store cimport (
     Entry, Store, can_pose, commit_staged, discard_staged, entry_at, set_pose, stage,
+    suits_every_object,
 )
 
 import numpy as np
@@ -23,6 +27,10 @@ MAX_OBJECTS = 50_000_000
 
 cdef inline double number_at(cnp.ndarray column, Py_ssize_t row) noexcept:
     return (<double*>cnp.PyArray_DATA(column))[row]
+
+
+cdef inline const double* numbers_from(cnp.ndarray column, Py_ssize_t row) noexcept:
+    return <double*>NULL if column is None else <double*>cnp.PyArray_DATA(column) + row
 
 
 cdef inline uint64_t bits_at(cnp.ndarray column, Py_ssize_t row) noexcept:
@@ -76,23 +84,45 @@ cdef class Additions:
         return ids
 
 
+cdef int check_moves(const Store* store, const int* slots, Py_ssize_t count, const double* x,
+                     const double* y, const double* angles) except -1:
+    cdef Py_ssize_t row
+    cdef double angle
+    for row in range(count):
+        if suits_every_object(store, vec(x[row], y[row]), angles[row] if angles != NULL else 0):
+            continue
+        angle = angles[row] if angles != NULL else entry_at(store, slots[row]).pose.angle
+        if not can_pose(entry_at(store, slots[row]), vec(x[row], y[row]), angle):
+            refuse_pose_row(row, x[row], y[row], angle)
+    return 0
+
+
+cdef int move_block(Store* store, const int* slots, int count, const double* x, const double* y,
+                    const double* angles) except -1:
+    cdef double cosines[BLOCK]
+    cdef double sines[BLOCK]
+    cdef Pose pose
+    cdef int row
+    if angles != NULL:
+        loops.find_axes(angles, count, cosines, sines)
+    for row in range(count):
+        if angles == NULL:
+            pose = entry_at(store, slots[row]).pose
+        else:
+            pose.angle, pose.axis = angles[row], vec(cosines[row], sines[row])
+        pose.position = vec(x[row], y[row])
+        set_pose(store, slots[row], &pose)
+    return 0
+
+
 cdef int move_many(Store* store, cnp.ndarray slots, cnp.ndarray x, cnp.ndarray y,
                    cnp.ndarray angle) except -1:
     """`angle` is None to keep the angles."""
     cdef const int* slot = <int*>cnp.PyArray_DATA(slots)
-    cdef const Entry* entry
-    cdef Py_ssize_t row
-    cdef Pose pose
-    for row in range(slots.shape[0]):
-        entry = entry_at(store, slot[row])
-        pose.position.x, pose.position.y = number_at(x, row), number_at(y, row)
-        pose.angle = entry.pose.angle if angle is None else number_at(angle, row)
-        if not can_pose(entry, pose.position, pose.angle):
-            refuse_pose_row(row, pose.position.x, pose.position.y, pose.angle)
-    for row in range(slots.shape[0]):
-        pose = entry_at(store, slot[row]).pose
-        if angle is not None:
-            pose = pose_at(0, 0, number_at(angle, row))
-        pose.position.x, pose.position.y = number_at(x, row), number_at(y, row)
-        set_pose(store, slot[row], &pose)
+    cdef Py_ssize_t count = slots.shape[0], start = 0
+    check_moves(store, slot, count, numbers_from(x, 0), numbers_from(y, 0), numbers_from(angle, 0))
+    while start < count:
+        move_block(store, slot + start, min(count - start, <Py_ssize_t>BLOCK),
+                   numbers_from(x, start), numbers_from(y, start), numbers_from(angle, start))
+        start += BLOCK
     return 0

@@ -7,9 +7,10 @@ from libc.string cimport memcpy
 
 from collide._geom.memory cimport Buffer, allocate, append, new_buffer
 from collide._geom.signals cimport poll_signals
-from collide._index.shelf cimport Browse, browse_by_box, next_in_browse, start_browse, tidy
-from collide._index.tree cimport NO_ITEM
-from collide._kernels.geom cimport Geom
+from collide._geom.vec cimport Box
+from collide._index.shelf cimport Errand, browse_together, tidy
+from collide._index.tree cimport Slab
+from collide._kernels.geom cimport Geom, prefetch_geom
 from collide._kernels.items cimport slab_around
 from collide._kernels.overlap cimport meets, rule_of
 from collide._loops.lanes cimport LISTED, NO_KIND, Source
@@ -18,6 +19,10 @@ from collide._pairs cimport DEFAULT_MAX_PAIRS, PairSearch
 from collide._world.store cimport Entry, Store, entry_at, spots_of
 
 cnp.import_array()
+
+
+cdef enum:
+    GROUP = 32  # movers that look for static objects together
 
 
 cdef inline uint64_t key_for(int first, int second) noexcept nogil:
@@ -72,24 +77,42 @@ cdef int pair_movers(const Movers* movers, int workers, Buffer* keys) except -1:
     return 0
 
 
-cdef int pair_with_static(Store* store, const Movers* movers, Buffer* keys) except -1 nogil:
+cdef int pair_group_with_static(const Store* store, const Movers* movers, int first, int count,
+                                Buffer* errands, Buffer* keys) except -1 nogil:
+    cdef Box boxes[GROUP]
+    cdef Slab slabs[GROUP]
     cdef const Entry* other
-    cdef Browse browse
+    cdef Py_ssize_t i
+    cdef int mover
+    for i in range(count):
+        boxes[i], slabs[i] = movers.geoms[first + i].box, slab_around(movers.geoms[first + i], 0)
+    errands.count = 0
+    browse_together(store.shelves + 1, spots_of(store), boxes, slabs, count, errands)
+    cdef const Errand* near = <Errand*>errands.items
+    cdef uint64_t* out = <uint64_t*>append(keys, errands.count, sizeof(uint64_t))
+    for i in range(errands.count):
+        prefetch_geom(&entry_at(store, near[min(i + 4, errands.count - 1)].target).placed)
+        mover, other = first + near[i].number, entry_at(store, near[i].target)
+        out[0] = key_for(movers.slots[mover], near[i].target)
+        if filters_agree(movers.filters[mover], other.filter):
+            out += meets(movers.geoms[mover], &other.placed)
+    keys.count = out - <uint64_t*>keys.items
+    return refuse_more(DEFAULT_MAX_PAIRS) if keys.count > DEFAULT_MAX_PAIRS else 0
+
+
+cdef int pair_with_static(Store* store, const Movers* movers, Buffer* keys) except -1 nogil:
+    cdef Buffer errands = new_buffer()
     cdef double polled = 0
-    cdef int slot, i
+    cdef int first = 0
     tidy(store.shelves + 1, spots_of(store))
-    for i in range(movers.count):
-        start_browse(&browse, store.shelves + 1, 1, spots_of(store))
-        browse_by_box(&browse, movers.geoms[i].box, slab_around(movers.geoms[i], 0))
-        while (slot := next_in_browse(&browse, 0)) != NO_ITEM:
-            other = entry_at(store, slot)
-            if filters_agree(movers.filters[i], other.filter) and meets(movers.geoms[i],
-                                                                        &other.placed):
-                (<uint64_t*>append(keys, 1, sizeof(uint64_t)))[0] = key_for(movers.slots[i], slot)
-        if keys.count > DEFAULT_MAX_PAIRS:
-            refuse_more(DEFAULT_MAX_PAIRS)
-        if i % 256 == 255:
+    try:
+        while first < movers.count:
+            pair_group_with_static(store, movers, first, min(movers.count - first, <int>GROUP),
+                                   &errands, keys)
+            first += GROUP
             poll_signals(&polled)
+    finally:
+        free(errands.items)
     return 0
 
 

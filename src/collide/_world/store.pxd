@@ -1,8 +1,9 @@
+from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
 from collide._geom.memory cimport Buffer
 from collide._geom.rotation cimport Pose
-from collide._geom.vec cimport Vec
+from collide._geom.vec cimport MAX_ANGLE, MAX_MAGNITUDE, Vec
 from collide._index.shelf cimport Shelf, Spot
 from collide._kernels.geom cimport Geom
 from collide._loops.narrow cimport Filter
@@ -28,6 +29,7 @@ cdef struct Store:
     int staged  # entries past the end that are being added
     int live
     int64_t next_id
+    bint has_extremes  # whether any object was ever added with a number near a limit
 
 
 cdef int slot_of(const Store* store, int64_t id) noexcept nogil
@@ -46,6 +48,12 @@ cdef void close_store(Store* store) noexcept nogil
 
 cdef inline Entry* entry_at(const Store* store, Py_ssize_t slot) noexcept nogil:
     return <Entry*>store.entries.items + slot
+
+
+cdef inline bint suits_every_object(const Store* store, Vec position, double angle) noexcept nogil:
+    """A quick test, to spare `can_pose` and its reading of each entry."""
+    return (not store.has_extremes and fabs(position.x) + fabs(position.y) < 0.1 * MAX_MAGNITUDE
+            and fabs(angle) < 0.5 * MAX_ANGLE)
 
 
 cdef inline Spot* spots_of(const Store* store) noexcept nogil:

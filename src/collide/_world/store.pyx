@@ -54,6 +54,9 @@ cdef Entry* stage(Store* store, const Geom* base, Pose pose, Filter filter,
     entry.id, entry.pose, entry.filter = store.next_id + store.staged, pose, filter
     entry.is_static, entry.is_removed = is_static, False
     store.staged += 1
+    store.has_extremes |= (magnitude(base.box) > 0.1 * MAX_MAGNITUDE
+                           or turns_too_far(base, 0.5 * MAX_ANGLE)
+                           or turns_too_far(base, -0.5 * MAX_ANGLE))
     copy_geom(&entry.base, base)
     place(&entry.placed, &entry.base, &pose)
     return entry

@@ -14,7 +14,7 @@ CHECK = runpy.run_path(str(ROOT / ".ci" / "check_wheel.py"))
 
 def test_importing_loads_only_the_core():
     script = """if True:
-        import importlib.util, sys, threading, numpy
+        import importlib.util, sys, numpy
         before = set(sys.modules)
         import collide
         print(*set(sys.modules) - before)

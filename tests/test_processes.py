@@ -42,12 +42,6 @@ def test_a_forked_child_uses_threads_after_its_parent_did():
         assert pool.apply_async(threaded_answers).get(timeout=120) == expected
 
 
-def test_no_thread_outlives_its_call():
-    before = threading.enumerate()
-    threaded_answers()
-    assert set(threading.enumerate()) <= set(before)
-
-
 def at_once(job):
     """The results of the job on several threads that start it together."""
     barrier = threading.Barrier(THREADS)
@@ -139,6 +133,32 @@ def test_every_query_fits_the_smallest_stack_that_threads_are_given():
             print(len(list(pool.map(Scene(on_grid=True, rows=20).answers, TOPICS))))
     """
     assert int(output_of(script)) == len(TOPICS)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX timers")
+def test_ctrl_c_at_any_moment_leaves_no_thread_working():
+    """One that went on would use freed memory. Starting and joining are the risky moments."""
+    script = """if True:
+        import _thread, signal, sys, time
+        import numpy as np
+        from collide import Circles, pairs
+        crowd = Circles(*np.random.default_rng(0).uniform(0, 600, (2, 100_000)), 1)
+        start = time.perf_counter()
+        expected = pairs(crowd, workers=8)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for delay in np.linspace(1e-5, time.perf_counter() - start, 200):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, delay)
+                pairs(crowd, workers=8)
+                time.sleep(10)
+                print("lost")
+            except KeyboardInterrupt:
+                # With the GIL, a thread is counted out before the caller can go on.
+                if _thread._count() and getattr(sys, "_is_gil_enabled", lambda: True)():
+                    print("running")
+        print(np.array_equal(pairs(crowd, workers=8), expected))
+    """
+    assert output_of(script).split() == [b"True"]
 
 
 @pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free threading")

@@ -1,7 +1,8 @@
 """Runs a range of work in chunks, without the GIL, on one thread or several.
 
 Threads are started for each call and joined before it returns: a kept pool, or OpenMP, would
-hang in a forked child.
+hang in a forked child. They are bare threads, since Ctrl-C inside the Python code of `Thread.start`
+or `Thread.join` loses track of a thread that still runs.
 """
 
 from libc.stdint cimport int64_t
@@ -10,8 +11,8 @@ from collide._geom.platform cimport add_atomically
 from collide._geom.signals cimport poll_signals
 
 import os
+from _thread import allocate_lock, start_new_thread
 from operator import index
-from threading import Thread
 
 MAX_WORKERS = 256
 
@@ -51,6 +52,12 @@ cdef class Task:
             errors.append(error)  # first, since stopping the others may make them raise
             add_atomically(&self.failures, 1)
 
+    def _work_on_thread(self, list errors, running):
+        try:
+            self._work_and_report(errors)
+        finally:
+            running.release()
+
     cdef int run(self, Py_ssize_t total, Py_ssize_t grain, int workers) except -1:
         self.total, self.grain, self.claimed = total, grain, 0
         if total <= grain:  # too brief to be worth handing over the GIL
@@ -59,9 +66,7 @@ cdef class Task:
         try:
             # Starting a thread costs about as much as a few chunks.
             for _ in range(min(workers - 1, total // (4 * grain))):
-                thread = Thread(target=self._work_and_report, args=(errors,))
-                thread.start()
-                threads.append(thread)
+                start_thread(self, errors, threads)
             self._work_and_report(errors)
         except BaseException:
             add_atomically(&self.failures, 1)
@@ -73,12 +78,26 @@ cdef class Task:
         return 0
 
 
+cdef int start_thread(Task task, list errors, list threads) except -1:
+    """Lists a lock that is held for as long as the new thread works."""
+    running = allocate_lock()
+    running.acquire()
+    threads.append(running)
+    try:
+        start_new_thread(task._work_on_thread, (errors, running))
+    except BaseException:
+        running.release()
+        raise
+    return 0
+
+
 cdef int join_all(list threads, list errors, int64_t* failures) except -1:
     """Waits through Ctrl-C too, since the threads use memory that the caller is about to free."""
-    for thread in threads:
-        while thread.is_alive():
+    for running in threads:
+        while running.locked():
             try:
-                thread.join()
+                running.acquire()
+                running.release()
             except BaseException as error:
                 errors.insert(0, error)
                 add_atomically(failures, 1)

@@ -263,10 +263,10 @@ def test_integer_polygons_agree_with_shapely():
     cases = [valid_integer_polygon(rng, pick(rng, (3, 4, 7))) for _ in range(150)]
     ours, theirs = zip(*cases, strict=True)
     ours, theirs = as_array(ours), np.array(theirs)
-    covers = shapely.covers(theirs[:, None], theirs)
+    covers = shapely.covers(theirs[:, None].copy(), theirs)
     assert covers.sum() > len(covers)
     assert (contains(ours[:, None], ours) == covers).all()
-    interiors = shapely.relate_pattern(theirs[:, None], theirs, "T********")
+    interiors = shapely.relate_pattern(theirs[:, None].copy(), theirs, "T********")
     assert (intersects(ours[:, None], ours, touching=False) == interiors).all()
 
 

@@ -62,6 +62,8 @@ def everything():
 @pytest.fixture(params=["stored", 2, pickle.HIGHEST_PROTOCOL])
 def opened(request):
     if request.param == "stored":
+        if np.__version__.startswith("1."):
+            pytest.skip("NumPy 1 cannot open the arrays that NumPy 2 pickles")
         return pickle.loads((Path(__file__).parent / "data" / "release_0_1.pickle").read_bytes())
     return pickle.loads(pickle.dumps(everything(), request.param))
 

@@ -90,7 +90,8 @@ def _strings_in_root(text: str) -> int:
         if not steps.size:
             continue
         is_quote = steps == 0
-        quoted = np.logical_xor.accumulate(is_quote) ^ in_string
+        # On bytes, since NumPy 1.24.0 accumulates bools wrongly.
+        quoted = np.bitwise_xor.accumulate(is_quote.view(np.uint8)).view(bool) ^ in_string
         depths = np.cumsum(steps * ~quoted, dtype=np.int32) + depth
         if depths.max() > MAX_DEPTH:
             raise DocumentError(_TOO_DEEP)

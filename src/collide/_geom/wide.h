@@ -1,6 +1,6 @@
 /* WIDTH float boxes against one, with the widest instructions that the build allows.
    `wide_between` sets bit k if low[k] <= top and high[k] >= bottom. `list_set_lanes` writes
-   start + k for each bit that is set, may pad to WIDTH, and returns how many bits were set. */
+   start + k for each bit that is set, pads to WIDTH, and returns how many bits were set. */
 #ifndef COLLIDE_WIDE_H
 #define COLLIDE_WIDE_H
 
@@ -16,10 +16,7 @@
 static inline int list_set_lanes(int *out, int start, int mask) {
     __m512i places = _mm512_add_epi32(_mm512_set1_epi32(start), _mm512_setr_epi32(
         0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
-    places = _mm512_mask_compress_epi32(places, mask, places);
-    /* A store that straddles two cache lines is slow, and half as wide it mostly does not. */
-    _mm256_storeu_si256((__m256i *)out, _mm512_castsi512_si256(places));
-    if (_mm_popcnt_u32(mask) > 8) _mm512_storeu_si512(out, places);
+    _mm512_storeu_si512(out, _mm512_mask_compress_epi32(places, mask, places));
     return _mm_popcnt_u32(mask);
 }
 #else

@@ -16,6 +16,7 @@ from collide._index.sink cimport columns_at, columns_size, set_column_box
 
 
 cdef enum:
+    AHEAD = 32  # how many items early to prefetch
     MIN_CELLS = 64
     MAX_CROWD = 64  # in the average box's cell; past that a tree is the better index
 
@@ -69,22 +70,31 @@ cdef bint sort_layer(Layer* layer, const Boxes* boxes, const Levels* levels) noe
     cdef int* table = layer.levels[0].starts
     cdef unsigned int* slots = layer.cells
     cdef const Level* level
-    cdef int i
-    for i in range(boxes.count):
+    cdef int* items = layer.columns.item
+    cdef int count = boxes.count, i
+    for i in range(count):
         slots[i] = <unsigned int>-1
         if not is_empty(boxes.boxes[i]):
             level = layer.levels + level_of(levels, boxes.boxes[i])
             slots[i] = <unsigned int>(level.starts - table) + cell_of(level, boxes.boxes[i])
+    for i in range(count):
+        prefetch(table + <int>slots[min(i + AHEAD, count - 1)])
+        if slots[i] != <unsigned int>-1:
             table[slots[i]] += 1
     layer.count = 0
     for i in range(levels.count):
         if not total_cells(layer.levels + i, layer.count):
             return False
         layer.count = layer.levels[i].stop
-    for i in range(boxes.count - 1, -1, -1):
+    for i in range(count - 1, -1, -1):
+        prefetch(table + <int>slots[max(i - AHEAD, 0)])
         if slots[i] != <unsigned int>-1:
             table[slots[i]] -= 1
-            layer.columns.item[table[slots[i]]] = i
+            slots[i] = table[slots[i]]
+    for i in range(count):
+        prefetch(items + <int>slots[min(i + AHEAD, count - 1)])
+        if slots[i] != <unsigned int>-1:
+            items[slots[i]] = i
     return True
 
 
@@ -112,7 +122,7 @@ cdef void fill_level(const Layer* layer, const Level* level, int start, int stop
     cdef Box b
     cdef int at
     for at in range(start, stop):
-        prefetch(layer.boxes + layer.columns.item[min(at + 32, stop - 1)])
+        prefetch(layer.boxes + layer.columns.item[min(at + AHEAD, stop - 1)])
         b = layer.boxes[layer.columns.item[at]]
         set_column_box(&layer.columns, at, b)
         layer.cells[at] = cell_of(&own, b)

@@ -2,9 +2,9 @@
 
 from libc.stdlib cimport free
 
-from collide._geom.memory cimport allocate, append
+from collide._geom.memory cimport CACHE_LINE, aligned, allocate, append
 from collide._geom.vec cimport (
-    EPSILON, Box, Vec, advanced, cross, dot, empty_box, greater, is_empty, lesser, magnitude,
+    EPSILON, Box, Vec, advanced, cross, dot, empty_box, greater, lesser, magnitude,
     minus, safely_grown, same, unit,
 )
 from collide._index.forest cimport (
@@ -12,7 +12,7 @@ from collide._index.forest cimport (
 )
 from collide._index.grid cimport Grid, build_grid, grid_size, seeker_count
 from collide._index.levels cimport Boxes
-from collide._index.sink cimport Columns, Sink, columns_at, set_column_box
+from collide._index.sink cimport Columns, Sink, columns_at
 from collide._kernels.geom cimport RECT, Geom, vertices
 from collide._kernels.items cimport needle_direction
 from collide._loops.chosen cimport loops
@@ -37,10 +37,11 @@ cdef int open_broad(Broad* broad, const Pairing* pairing) except -1 nogil:
     cdef int side
     broad.memory = NULL
     open_forest(&broad.forest, broad.sets, pairing.sides)
-    broad.memory = allocate(first + (pairing.sides - 1) * set_size(pairing.counts[1]), 1)
+    broad.memory = allocate(
+        CACHE_LINE + first + (pairing.sides - 1) * set_size(pairing.counts[1]), 1)
     for side in range(pairing.sides):
         broad.sets[side].count = pairing.counts[side]
-        broad.sets[side].boxes = <Box*>(<char*>broad.memory + side * first)
+        broad.sets[side].boxes = <Box*>(<char*>aligned(broad.memory) + side * first)
         broad.sets[side].memory = broad.sets[side].boxes + pairing.counts[side]
     return 0
 
@@ -146,24 +147,13 @@ cdef int take_needles(Broad* broad, Narrow* narrow, int side) except -1 nogil:
     return 0
 
 
-cdef int list_boxes(Boxes* boxes) noexcept nogil:
-    """Puts the boxes that are not empty in columns, and returns how many."""
-    cdef Columns columns = columns_at(boxes.memory, boxes.count)
-    cdef int kept = 0, i
-    for i in range(boxes.count):
-        set_column_box(&columns, kept, boxes.boxes[i])
-        columns.item[kept] = i
-        kept += not is_empty(boxes.boxes[i])
-    return kept
-
-
 cdef Py_ssize_t confirm_method(Broad* broad, Narrow* narrow) except -1 nogil:
     """Finishes the index, and returns how many seekers `scan_broad` must be called for."""
     cdef bint suspect = may_hold_needles(narrow.lanes) or may_hold_needles(narrow.lanes + 1)
     cdef int sides = narrow.pairing.sides, side
     if broad.method == ALL_PAIRS:
         for side in range(sides):
-            broad.listed[side] = list_boxes(broad.sets + side)
+            broad.listed[side] = loops.list_boxes(broad.sets + side)
         return max(broad.listed[0], broad.listed[sides - 1])
     if broad.method == GRID and not (suspect and has_many_candidates(&broad.grid)):
         return seeker_count(&broad.grid)

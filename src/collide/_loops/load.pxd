@@ -87,25 +87,36 @@ cdef inline void copy_range(Lanes* lanes, Py_ssize_t start, int count) noexcept 
                 index[axis - 1] += 1
 
 
+cdef inline void transpose_rows(Lanes* lanes, const char* data, const int* rows,
+                                int count) noexcept nogil:
+    """Packed rows, four at a time, so that each store is a whole vector."""
+    cdef const char* starts[4]
+    cdef double values[4]
+    cdef int width = lanes.source.stream_count, field, i, k
+    for i in range(0, count, 4):
+        for k in range(4):
+            starts[k] = data + <Py_ssize_t>rows[min(i + k, count - 1)] * width * 8
+        for field in range(5):
+            if field < width:
+                for k in range(4):
+                    values[k] = read_double(starts[k] + 8 * field)
+                memcpy(&lanes.field[field][i], values, sizeof(values))
+
+
 cdef inline void copy_chosen(Lanes* lanes, const int* rows, int count) noexcept nogil:
     cdef const Source* source = lanes.source
     cdef Py_ssize_t index[MAX_DIMS]
     cdef Py_ssize_t step
     cdef const char* data
     cdef double* column
-    cdef int stream, width, i
+    cdef int stream, i
     if source.ndim > 1 or source.masked or source.form == RINGS:
         for i in range(count):
             unravel(source, rows[i], index)
             copy_run(lanes, index, i, 1)
         return
     if source.packed:
-        data, step = source.streams[0].data, source.streams[0].strides[0]
-        width = source.stream_count
-        for i in range(count):
-            for stream in range(5):
-                if stream < width:
-                    lanes.field[stream][i] = read_double(data + rows[i] * step + 8 * stream)
+        transpose_rows(lanes, source.streams[0].data, rows, count)
         return
     for stream in range(source.stream_count):
         data, step = source.streams[stream].data, source.streams[stream].strides[0]

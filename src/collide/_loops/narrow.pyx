@@ -46,14 +46,14 @@ cdef void apply_filters(Sink* sink, const Filter* filters) noexcept nogil:
 cdef int keep_hits(Narrow* narrow, const int* first, const int* second, int count) except -1 nogil:
     cdef unsigned char verdicts[BLOCK]
     cdef bint sorts = narrow.pairing.sides == 1
-    cdef int kept = 0, i
+    cdef int kept = 0, a, b, i
     load(narrow.lanes, 0, first, count)
     load(narrow.lanes + 1, 0, second, count)
     block_hits(narrow.lanes, narrow.lanes + 1, count, narrow.pairing.rule, verdicts)
     cdef int* out = <int*>append(narrow.out, count, 2 * sizeof(int))
     for i in range(count):
-        out[2 * kept] = min(first[i], second[i]) if sorts else first[i]
-        out[2 * kept + 1] = max(first[i], second[i]) if sorts else second[i]
+        a, b = first[i], second[i]
+        out[2 * kept], out[2 * kept + 1] = min(a, b) if sorts else a, max(a, b) if sorts else b
         kept += verdicts[i]
     narrow.out.count -= count - kept
     return kept

@@ -8,7 +8,7 @@ from collide._loops.interface cimport Loops
 from collide._loops.judge cimport judge_holding, judge_outlines, judge_points, judge_quickly
 from collide._loops.load cimport load_rows
 from collide._loops.packed cimport judge_packed
-from collide._loops.seek cimport scan_all, scan_grid
+from collide._loops.seek cimport list_boxes, scan_all, scan_grid
 
 cdef Loops loops
 loops.load_rows = load_rows
@@ -21,6 +21,7 @@ loops.judge_packed = judge_packed
 loops.judge_outlines = judge_outlines
 loops.box_contacts = box_contacts
 loops.judge_points = judge_points
+loops.list_boxes = list_boxes
 loops.scan_all = scan_all
 loops.scan_grid = scan_grid
 capsule = PyCapsule_New(&loops, "collide.Loops", NULL)

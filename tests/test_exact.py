@@ -266,7 +266,7 @@ def test_integer_polygons_agree_with_shapely():
     covers = shapely.covers(theirs[:, None].copy(), theirs)
     assert covers.sum() > len(covers)
     assert (contains(ours[:, None], ours) == covers).all()
-    interiors = shapely.relate_pattern(theirs[:, None].copy(), theirs, "T********")
+    interiors = shapely.relate(theirs[:, None].copy(), theirs).astype("U1") != "F"
     assert (intersects(ours[:, None], ours, touching=False) == interiors).all()
 
 

@@ -44,7 +44,7 @@ def growth_over(job, times):
 @pytest.mark.parametrize("make", [object, lambda: Polygon.regular(0, 0, 1, 9)])
 def test_a_leak_would_be_seen(make):
     kept = []
-    assert growth_over(lambda: kept.append(make()), 100) >= 100 * 16
+    assert growth_over(lambda: kept.append(make()), 10_000) > 100_000
 
 
 @pytest.mark.measures_memory

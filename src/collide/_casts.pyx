@@ -11,9 +11,9 @@ from collide._kernels.items cimport MANY_PARTS
 from collide._kernels.motion cimport MAX_TURN, Motion, motion_of
 from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from
 from collide._kernels.raycast cimport raycast as geom_raycast
-from collide._kernels.scan cimport raycast_many
+from collide._loops.scan cimport raycast_many
 from collide._kernels.sweep cimport sweep as geom_sweep
-from collide._kernels.volley cimport Shortlist, make_shortlists, meets_nothing, sweep_shortlist
+from collide._loops.volley cimport Shortlist, make_shortlists, meets_nothing, sweep_shortlist
 from collide._loops.lanes cimport BLOCK, SINGLE, Lanes, Source
 from collide._loops.rows cimport block_bounds, is_absent, refuse_row, row_geom
 from collide._results cimport (

@@ -27,7 +27,15 @@
 
 /* Four lanes at once. Compilers vectorise long loops, but not one step of a tree's walk.
    Bit k of a comparison's result is that of lane k. */
-#if defined(__SSE2__) || defined(_M_X64)
+#if defined(__AVX2__)
+#include <immintrin.h>
+typedef __m256d Quad;
+#define QUAD_OPERATION(name, scalar) \
+    static inline Quad quad_##name(Quad a, Quad b) { return _mm256_##name##_pd(a, b); }
+#define quad_at _mm256_loadu_pd
+#define quad_of _mm256_set1_pd
+#define quad_at_most(a, b) _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ))
+#elif defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>
 typedef struct { __m128d low, high; } Quad;
 #define QUAD_OPERATION(name, scalar) \

@@ -19,7 +19,5 @@ cdef extern from "platform.h" nogil:
     Quad quad_max(Quad a, Quad b)
     int quad_at_most(Quad a, Quad b)
     void store_quad(double* lanes, Quad q)
-    int floats_at_most(const float* lanes, float x)
-    int floats_at_least(const float* lanes, float x)
 
     int cpu_level()

@@ -11,12 +11,17 @@ from collide._index.tree cimport STACK_SIZE, Node
 
 cdef enum:
     WAVE_SIZE = 128
-    WAVE_FINDS = 256
+    VISITS = 16  # at a time; each can add three to those waiting, for every level of a tree
 
 
 cdef struct Visit:
     int probe
-    int target  # a node, or in `finds` an item
+    int node
+
+
+cdef struct Find:
+    int probe
+    int item
     double rank
 
 
@@ -27,9 +32,9 @@ cdef struct Wave:
     double limits[WAVE_SIZE]  # finite; the user lowers them as it works through the finds
     int active[WAVE_SIZE]
     int active_count
-    Visit waiting[WAVE_SIZE + STACK_SIZE]
+    Visit waiting[WAVE_SIZE + VISITS * STACK_SIZE]
     int waiting_count
-    Visit finds[WAVE_FINDS + 4]
+    Find finds[4 * VISITS + 4]
 
 
 cdef inline void start_wave(Wave* wave, const Cells* cells) noexcept nogil:
@@ -52,8 +57,8 @@ cdef inline void start_round(Wave* wave) noexcept nogil:
         number = wave.active[i]
         goes_on = is_marching(wave.marches + number, wave.limits[number])
         wave.active[kept] = wave.waiting[kept].probe = number
-        wave.waiting[kept].target = next_cell(wave.marches + number)
-        node = wave.cells.nodes + wave.waiting[kept].target
+        wave.waiting[kept].node = next_cell(wave.marches + number)
+        node = wave.cells.nodes + wave.waiting[kept].node
         prefetch(node.min_x)
         prefetch(node.max_x)
         prefetch(node.child + 3)
@@ -61,21 +66,34 @@ cdef inline void start_round(Wave* wave) noexcept nogil:
     wave.active_count = wave.waiting_count = kept
 
 
+cdef struct Sighting:
+    # A visit to a node, some of whose lanes the probe meets.
+    const Node* node
+    int probe
+    int lanes
+    double ranks[4]
+
+
 cdef inline int visit_nodes(Wave* wave) noexcept nogil:
-    cdef int found = 0, waiting = wave.waiting_count, number, lanes, lane, met, child
-    cdef const Node* node
-    cdef double ranks[4]
-    while waiting and found < WAVE_FINDS:
-        waiting -= 1
-        number, node = wave.waiting[waiting].probe, wave.cells.nodes + wave.waiting[waiting].target
-        lanes = rank_moving(wave.probes + number, node, wave.limits[number], ranks)
+    """Most nodes have nothing for their probe, so those are sifted out first."""
+    cdef Sighting sightings[VISITS + 1]
+    cdef Sighting* seen = sightings
+    cdef int found = 0, count = min(wave.waiting_count, <int>VISITS), lane, met, child, i
+    cdef int waiting = wave.waiting_count - count
+    for i in range(waiting, waiting + count):
+        seen.probe, seen.node = wave.waiting[i].probe, wave.cells.nodes + wave.waiting[i].node
+        seen.lanes = rank_moving(wave.probes + seen.probe, seen.node, wave.limits[seen.probe],
+                                 seen.ranks)
+        seen += seen.lanes != 0
+    for i in range(seen - sightings):
+        seen = sightings + i
         for lane in range(4):
-            met, child = (lanes >> lane) & 1, node.child[lane]
-            wave.finds[found].probe, wave.finds[found].target = number, ~child
-            wave.finds[found].rank = ranks[lane]
+            met, child = (seen.lanes >> lane) & 1, seen.node.child[lane]
+            wave.finds[found].probe, wave.finds[found].item = seen.probe, ~child
+            wave.finds[found].rank = seen.ranks[lane]
             found += met & (child < 0)
             if met & (child >= 0):  # rare: the cell holds more than four
-                wave.waiting[waiting].probe, wave.waiting[waiting].target = number, child
+                wave.waiting[waiting].probe, wave.waiting[waiting].node = seen.probe, child
                 waiting += 1
     wave.waiting_count = waiting
     return found

@@ -4,6 +4,7 @@ from collide._index.grid cimport Grid
 from collide._index.levels cimport Boxes
 from collide._index.raster cimport Raster
 from collide._index.sink cimport Columns, Sink
+from collide._index.wave cimport Wave
 from collide._kernels.overlap cimport Rule
 from collide._loops.lanes cimport LANE, Lanes, Source
 
@@ -27,6 +28,7 @@ cdef struct Loops:
     int (*judge_outlines)(Lanes*, Lanes*, int, Rule, unsigned char*, double*, int*) noexcept nogil
     void (*box_contacts)(Lanes*, Lanes*, int, ContactLanes*) noexcept nogil
     void (*judge_points)(const Lanes*, const Raster*, int, unsigned char*) noexcept nogil
+    int (*next_finds)(Wave*) noexcept nogil
     int (*list_boxes)(const Boxes*) noexcept nogil
     int (*scan_all)(Columns, int, int, int, Columns, int, Sink*) except -1 nogil
     int (*scan_grid)(const Grid*, Py_ssize_t, Py_ssize_t, Sink*) except -1 nogil

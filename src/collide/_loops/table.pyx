@@ -2,6 +2,7 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 
+from collide._index.wave cimport next_finds
 from collide._loops.contacts cimport box_contacts
 from collide._loops.derive cimport derive_axes, derive_bounds, find_axes
 from collide._loops.interface cimport Loops
@@ -21,6 +22,7 @@ loops.judge_packed = judge_packed
 loops.judge_outlines = judge_outlines
 loops.box_contacts = box_contacts
 loops.judge_points = judge_points
+loops.next_finds = next_finds
 loops.list_boxes = list_boxes
 loops.scan_all = scan_all
 loops.scan_grid = scan_grid

@@ -8,7 +8,7 @@ from libc.math cimport INFINITY
 from collide._geom.vec cimport Box, grown, is_empty, magnitude
 from collide._index.cells cimport can_march
 from collide._index.search cimport moving_probe
-from collide._index.wave cimport Visit, Wave, join_wave, next_finds, start_wave
+from collide._index.wave cimport Find, Wave, join_wave, start_wave
 from collide._kernels.geom cimport Geom, prefetch_geom
 from collide._kernels.items cimport cells_of
 from collide._kernels.motion cimport Motion
@@ -17,6 +17,7 @@ from collide._kernels.sweep cimport (
     Sweep, close_sweep, finish_sweep, must_look_again, open_sweep, sweep, sweep_against,
     sweep_limit,
 )
+from collide._loops.chosen cimport loops
 
 
 cdef inline void add_part(Shortlist* shortlist, int part, double rank) noexcept nogil:
@@ -37,7 +38,7 @@ cdef inline void add_part(Shortlist* shortlist, int part, double rank) noexcept 
 cdef int make_shortlists(const Geom* scene, const Box* movers, const Motion* motions, int count,
                          Shortlist* lists) except -1 nogil:
     cdef Wave wave
-    cdef Visit find
+    cdef Find find
     cdef int found, i
     start_wave(&wave, cells_of(scene))
     for i in range(count):
@@ -50,11 +51,11 @@ cdef int make_shortlists(const Geom* scene, const Box* movers, const Motion* mot
         if can_march(wave.cells, wave.probes[i].box):
             lists[i].horizon = INFINITY
             join_wave(&wave, i, 1 + 1e-6)
-    while (found := next_finds(&wave)):
+    while (found := loops.next_finds(&wave)):
         for i in range(found):
             find = wave.finds[i]
-            prefetch_geom(scene.parts + find.target)
-            add_part(lists + find.probe, find.target, find.rank)
+            prefetch_geom(scene.parts + find.item)
+            add_part(lists + find.probe, find.item, find.rank)
             wave.limits[find.probe] = min(wave.limits[find.probe], lists[find.probe].horizon)
     return 0
 

@@ -9,12 +9,13 @@ from collide._index.cells cimport can_march
 from collide._index.fan cimport FAN_SIZE, bearing_of, rays_toward, sort_fan
 from collide._index.search cimport squared_gap, still_probe
 from collide._index.tree cimport NO_ITEM
-from collide._index.wave cimport Visit, Wave, join_wave, next_finds, start_wave
+from collide._index.wave cimport Find, Wave, join_wave, start_wave
 from collide._kernels.geom cimport COMPOUND, Geom, prefetch_geom
 from collide._kernels.items cimport MANY_PARTS, Ranked, cells_of, next_ranked, start_ranked
 from collide._kernels.raycast cimport (
     Hit, Ray, cast_at_part, cast_ray, finish_ray, ray_probe, search_limit,
 )
+from collide._loops.chosen cimport loops
 
 
 cdef int beams_from_one_origin(const Ray* rays, const Hit* hits, int count) noexcept nogil:
@@ -79,13 +80,13 @@ cdef int scan_parts(const Geom* scene, const Ray* rays, Hit* hits, int count) ex
 
 cdef int cast_wave(const Geom* scene, Wave* wave, const Ray* rays, Hit* hits) except -1 nogil:
     cdef const Geom* part
-    cdef Visit find
+    cdef Find find
     cdef int found, i
-    while (found := next_finds(wave)):
+    while (found := loops.next_finds(wave)):
         for i in range(found):
-            prefetch_geom(scene.parts + wave.finds[i].target)
+            prefetch_geom(scene.parts + wave.finds[i].item)
         for i in range(found):
-            find, part = wave.finds[i], scene.parts + wave.finds[i].target
+            find, part = wave.finds[i], scene.parts + wave.finds[i].item
             if find.rank <= wave.limits[find.probe]:
                 cast_at_part(part, rays + find.probe, part.number, hits + find.probe)
                 wave.limits[find.probe] = search_limit(hits + find.probe)

@@ -39,7 +39,7 @@ cdef struct Graze:
     double start
     double end
     double gap  # beside the path; past the tolerance, it counts only as the far side of a seam
-    double slope  # the gap is wider before the end, if the path closes in on an impact there
+    double slope  # if positive, the gap closes up to the end; if negative, it opens from the start
     double tolerance
     int side
     bint mover_is_thin

@@ -73,6 +73,7 @@ cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward,
                       double slack) noexcept nogil:
     """It spans the corners that are near the path, and the sliver that the path cuts off."""
     cdef double near = fabs(graze.gap) + obstacle.tolerance + slack, aside, next_aside
+    cdef double crossing
     cdef const Side* side
     cdef int i
     graze.start, graze.end = INFINITY, -INFINITY
@@ -83,9 +84,9 @@ cdef void set_stretch(Graze* graze, const Obstacle* obstacle, Vec forward,
         if fabs(fabs(aside) - obstacle.radius) <= near:
             graze.start = lesser(graze.start, dot(forward, side.start))
             graze.end = greater(graze.end, dot(forward, side.start))
-        if obstacle.radius == 0 and aside < 0 < next_aside:
-            graze.end = greater(graze.end, dot(
-                forward, advanced(side.start, side.along, aside / (aside - next_aside))))
+        if obstacle.radius == 0 and lesser(aside, next_aside) < 0 < greater(aside, next_aside):
+            crossing = dot(forward, advanced(side.start, side.along, aside / (aside - next_aside)))
+            graze.start, graze.end = lesser(graze.start, crossing), greater(graze.end, crossing)
 
 
 cdef inline void enter_by_side(Entry* entry, const Obstacle* obstacle, int i,
@@ -182,13 +183,15 @@ cdef int stop_at_entry(Impact* impact, const Obstacle* obstacle, const Entry* en
     cdef const Geom* mover = impact.mover
     cdef const Geom* target = impact.target
     cdef double padding = stopping_gap(mover, target, obstacle.tolerance)
+    cdef bint keeps_gap
     impact.fraction = greater(entry.distance, 0) / motion.distance
     impact.normal, impact.at_corner = entry.normal, entry.at_corner
     if entry.normal.x * entry.normal.y == 0 and entry.height > 0:
         impact.fraction = entry.height / speed  # the same for every tile of a floor
-        if not (is_thin(mover) and is_thin(target)) and is_clean(
-                mover.box, target.box, entry.normal) and long_tail(impact.fraction) + long_tail(
-                speed) + long_tail(mover.radius) + long_tail(target.radius) == 0:
+        keeps_gap = is_thin(mover) and (is_thin(target) or entry.height <= obstacle.tolerance)
+        if not keeps_gap and is_clean(mover.box, target.box, entry.normal) and (
+                long_tail(impact.fraction) + long_tail(speed) + long_tail(mover.radius)
+                + long_tail(target.radius) == 0):
             padding = 0
     impact.safe_fraction = greater(impact.fraction - padding / speed, 0)
     if 16 * speed < motion.distance:  # at a low angle, that could be far from the obstacle
@@ -214,11 +217,29 @@ cdef inline int graze_along(Graze* graze, const Obstacle* obstacle, Vec forward,
     return GRAZE
 
 
+cdef int take_off(Graze* graze, const Obstacle* obstacle, Vec forward) noexcept nogil:
+    """Finds the side, if any, that the mover starts on and leaves at a low angle."""
+    cdef Vec normal
+    cdef int i
+    for i in range(obstacle.count):
+        normal = normal_of(obstacle, i)
+        if 0 < dot(normal, forward) < 0.5 and fabs(
+                dot(normal, obstacle.sides[i].start) + obstacle.radius) <= obstacle.tolerance:
+            graze.start, graze.gap, graze.slope = 0, 0, -dot(normal, forward)
+            graze.end = dot(forward, obstacle.sides[i].start) + greater(
+                dot(forward, obstacle.sides[i].along), 0)
+            graze.side = ON_RIGHT if cross(forward, normal) > 0 else ON_LEFT
+            return GRAZE
+    return CLEAR
+
+
 cdef inline int glance(Graze* graze, const Obstacle* obstacle, const Entry* entry, Vec forward,
                        double slack) noexcept nogil:
     """A side that is barely clipped, or met at a low angle, may still be one half of a seam."""
     if graze.gap >= -2 * graze.tolerance and not (is_thin(graze.mover) and is_thin(graze.target)):
         return graze_along(graze, obstacle, forward, slack)
+    if entry.distance <= 0 and is_thin(graze.mover) and not is_thin(graze.target):
+        return take_off(graze, obstacle, forward) if is_narrow(graze, forward) else CLEAR
     graze.slope = -dot(entry.normal, forward)
     if not (graze.slope < 0.5 and entry.side_start < entry.distance and entry.distance > 0
             and (is_thin(graze.mover) or is_thin(graze.target)) and is_narrow(graze, forward)):

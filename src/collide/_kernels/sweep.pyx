@@ -181,25 +181,34 @@ cdef int compare_grazes(const void* first, const void* second) noexcept nogil:
     return sign(a.start - b.start) or sign(a.index - b.index) or sign(a.end - b.end)
 
 
-cdef inline bint lies_ahead(const Graze* graze, bint goes_across) noexcept nogil:
+cdef inline bint lies_ahead(const Graze* graze, bint is_joint) noexcept nogil:
     """A mover may leave the mouth of a seam, but not cross the joint of a line that it is on."""
-    cdef double margin = 0.5 * padding_for(graze.tolerance)
-    return graze.end > (
-        -margin if goes_across and is_thin(graze.mover) and is_thin(graze.target) else margin)
+    cdef double margin = 0.25 * padding_for(graze.tolerance)
+    return graze.end > (-margin if is_joint else margin)
+
+
+cdef inline bint is_on_line(const Graze* graze) noexcept nogil:
+    return (is_thin(graze.mover) and is_thin(graze.target) and graze.slope == 0
+            and graze.gap <= graze.tolerance)
 
 
 cdef inline double gap_at(const Graze* graze, double distance) noexcept nogil:
-    return graze.gap + graze.slope * greater(graze.end - greater(distance, 0), 0)
+    distance = greater(distance, 0)
+    if graze.slope < 0:
+        return -graze.slope * distance
+    return graze.gap + graze.slope * greater(graze.end - distance, 0)
 
 
 cdef inline bint form_seam(const Graze* a, const Graze* b) noexcept nogil:
     """Where `b`, the later one, starts."""
-    cdef bint goes_across = a.side ^ b.side == IN_LINE
+    cdef bint is_joint = a.side ^ b.side == IN_LINE and (is_on_line(a) or is_on_line(b))
     # The sum is the room to spare, wherever between the two the path runs.
     if a.side == b.side or gap_at(a, b.start) + gap_at(b, b.start) > (
             2 * greater(a.tolerance, b.tolerance)):
         return False
-    return lies_ahead(a, goes_across) and lies_ahead(b, goes_across) and (
+    if lesser(a.slope, b.slope) < 0 and not is_joint:  # it is on its way out of a notch
+        return False
+    return lies_ahead(a, is_joint) and lies_ahead(b, is_joint) and (
         ((a.mover_is_thin or b.mover_is_thin) and a.mover == b.mover)
         or ((a.target_is_thin or b.target_is_thin) and a.target == b.target))
 
@@ -245,7 +254,7 @@ cdef void close_seams(Sweep* search) noexcept nogil:
         graze, kept, was_sliding = grazes[i], 0, False
         for k in range(ongoing):
             if grazes[k].end >= graze.start - greater(graze.tolerance, grazes[k].tolerance):
-                began_earlier = grazes[k].start < graze.start - graze.tolerance
+                began_earlier = grazes[k].start < graze.start - 8 * graze.tolerance
                 if form_seam(grazes + k, &graze):
                     block_seam(search, grazes + k, &graze, began_earlier)
                 was_sliding |= began_earlier and (

@@ -14,7 +14,9 @@ from collide._kernels.build cimport copy_geom, finish_compound, place, release, 
 from collide._kernels.contact cimport contact_of_meeting
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, clear, is_thin, vertices
-from collide._kernels.manifold cimport Contact, furthest, rounded, tolerance_for, without_noise
+from collide._kernels.manifold cimport (
+    Contact, furthest, padding_for, rounded, tolerance_for, without_noise,
+)
 from collide._kernels.motion cimport motion_of, stopping_gap
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Separation, close_room, obstacle_for, open_room, separation, sides_in,
@@ -174,34 +176,50 @@ cdef int nudge_free(Slider* slider, Vec hint, double tolerance) except -1 nogil:
     return shift(slider, tightest.normal, -0.5 * tightest.gap)
 
 
+cdef double spare_gap(const Geom* wall, const Geom* piece, Vec normal,
+                      bint landing) noexcept nogil:
+    """How much nearer the piece should be: infinite if it is not at the wall, negative infinite if
+    it must stay where it is.
+
+    One with no height lands a hair off, or it would be on any line that carries on from the wall.
+    """
+    cdef double tolerance = tolerance_for(wall.box, piece.box)
+    cdef double padding = padding_for(tolerance) if landing else 0
+    cdef double bottom = -furthest(vertices(piece), piece.count, negated(normal))
+    cdef double gap = (bottom - furthest(vertices(wall), wall.count, normal)
+                       - (wall.radius + piece.radius))
+    if fabs(gap) > LANDING * tolerance:
+        return INFINITY
+    if is_thin(piece) and is_thin(wall):
+        return -INFINITY
+    if is_thin(piece) and furthest(vertices(piece), piece.count, normal) - bottom <= tolerance:
+        return gap - padding if gap < 0.75 * padding else 0
+    return gap
+
+
 cdef int narrow_gap(const Scope* scope, const Geom* piece, Vec normal, double tolerance,
-                    double* least) except -1 nogil:
+                    bint landing, double* least) except -1 nogil:
     cdef Buffer walls = new_buffer()
-    cdef const Geom* wall
-    cdef double gap
     cdef Py_ssize_t i
     try:
         list_pieces(scope, grown(piece.box, LANDING * tolerance), &walls)
         for i in range(walls.count):
-            wall = (<const Geom**>walls.items)[i]
-            gap = -(furthest(vertices(wall), wall.count, normal)
-                    + furthest(vertices(piece), piece.count, negated(normal))
-                    + (wall.radius + piece.radius))
-            if fabs(gap) <= LANDING * tolerance_for(wall.box, piece.box):
-                least[0] = -INFINITY if is_thin(wall) and is_thin(piece) else min(gap, least[0])
+            least[0] = min(least[0],
+                           spare_gap((<const Geom**>walls.items)[i], piece, normal, landing))
     finally:
         free(walls.items)
     return 0
 
 
-cdef double gap_below(const Slider* slider, Vec normal, double tolerance) except? -1 nogil:
+cdef double gap_below(const Slider* slider, Vec normal, double tolerance,
+                      bint landing) except? -1 nogil:
     """To the wall that it rests on. Zero if there is none, or if it must keep off a line."""
     cdef double gap = INFINITY
     cdef Pieces cursor
     cdef Piece piece
     start_pieces(&cursor, &slider.placed, still_probe(slider.placed.box))
     while next_piece(&cursor, 0, &piece):
-        narrow_gap(&slider.scope, piece.geom, normal, tolerance, &gap)
+        narrow_gap(&slider.scope, piece.geom, normal, tolerance, landing, &gap)
     return gap if fabs(gap) < INFINITY else 0
 
 
@@ -214,13 +232,13 @@ cdef inline double corrected(double x, double change, double tolerance) noexcept
     return without_noise(x + change, tolerance)
 
 
-cdef int close_gap(Slider* slider, Vec normal, double tolerance) except -1 nogil:
+cdef int close_gap(Slider* slider, Vec normal, double tolerance, bint landing) except -1 nogil:
     """Makes it touch an upright wall that is ulps away, if some position does."""
     cdef Vec free_place = slider.pose.position, at = free_place
     cdef double gap, own_tolerance = tolerance_for(slider.placed.box, slider.placed.box)
     cdef int _attempt
     for _attempt in range(3):  # the gap is rounded, so the first may be an ulp off
-        if (gap := gap_below(slider, normal, tolerance)) == 0:
+        if (gap := gap_below(slider, normal, tolerance, landing)) == 0:
             break
         at = vec(corrected(at.x, -gap * normal.x, own_tolerance),
                  corrected(at.y, -gap * normal.y, own_tolerance))
@@ -234,14 +252,14 @@ cdef int land(Slider* slider, const Hit* hit) except -1 nogil:
     if hit.normal.x * hit.normal.y != 0:
         return 0
     cdef const Entry* wall = entry_at(slider.scope.store, slot_of(slider.scope.store, hit.index))
-    return close_gap(slider, hit.normal, tolerance_for(wall.placed.box, slider.placed.box))
+    return close_gap(slider, hit.normal, tolerance_for(wall.placed.box, slider.placed.box), True)
 
 
 cdef int leave_seam(Slider* slider, double tolerance) except -1 nogil:
     """Something with no width can end ulps past the mouth of a seam, and overlap nothing."""
     cdef int quarter
     for quarter in range(4):
-        close_gap(slider, axis_at(quarter * M_PI / 2), tolerance)
+        close_gap(slider, axis_at(quarter * M_PI / 2), tolerance, False)
     return 0
 
 

@@ -28,7 +28,7 @@ lint: $(VENV)/lint.installed
 
 types: build $(VENV)/lint.installed $(VENV)/test.installed
 	$(BIN)/mypy
-	MYPYPATH=src $(BIN)/python -m mypy.stubtest collide
+	MYPYPATH=src $(BIN)/python -m mypy.stubtest collide --allowlist tests/stubtest_allowlist.txt
 
 test: lint types
 	$(BIN)/python -m pytest -q

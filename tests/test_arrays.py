@@ -17,6 +17,7 @@ from generators import (
     seeded,
 )
 
+import collide
 from collide import (
     OBB,
     Circle,
@@ -249,3 +250,34 @@ def test_the_first_bad_row_is_named_in_its_own_array():
 def test_constructors_check_shape_and_type(make, error, message):
     with pytest.raises(error, match=message):
         make()
+
+
+def test_boxes_give_their_vertices():
+    turned = collide.OBBs([0, 5], 1, 2, 4, [0.3, 0], where=[True, False]).vertices
+    assert turned[0].tolist() == collide.OBB(0, 1, 2, 4, 0.3).vertices.tolist()
+    assert np.isnan(turned[1]).all()
+    assert collide.Rects([[1, 2, 3, 4]]).vertices.tolist() == [[[1, 2], [4, 2], [4, 6], [1, 6]]]
+
+
+def test_placed_gives_its_poses():
+    placed = collide.Rect(0, 0, 1, 1).at([1, 2], 3, angle=0.5)
+    assert np.stack([placed.x, placed.y, placed.angle]).tolist() == [[1, 2], [3, 3], [0.5, 0.5]]
+
+
+def test_a_placed_rect_has_the_limits_of_a_single_one():
+    base = collide.Rect(0, 0, 4, -3.5e38)
+    assert tuple(base.at(0, [-1e50, 0]).bounds[0]) == base.at(0, -1e50).bounds
+
+
+def test_array_results_are_not_taken_for_single_ones():
+    balls = collide.Circles([5, 9], 0, 1)
+    for result in collide.contact(balls, (0, 0)), collide.raycast(balls, (0, 0), (0, 1)):
+        with pytest.raises(ValueError, match=r"use \.hit\.any"):
+            bool(result)
+        with pytest.raises(TypeError, match="pick rows from a field"):
+            result[result.hit]
+
+
+def test_bare_rows_are_told_how_to_be_wrapped():
+    with pytest.raises(TypeError, match="wrap many in Points"):
+        collide.intersects(collide.Circle(0, 0, 1), np.zeros((5, 2)))

@@ -265,3 +265,12 @@ def test_a_node_can_be_changed():
     node = UITransform(4, 2)
     node.position, node.scale = v2(10, 0), np.float32(2)
     assert node.getBoundingBox() == Rect(6, -2, 8, 4)
+
+
+def test_angles_and_nearness_of_vectors():
+    right, down = Vec2(2, 0), Vec2(0, -3)
+    assert (right.angle(down), right.signAngle(down)) == (math.pi / 2, -math.pi / 2)
+    assert Vec2(0, 0).angle(Vec2(-1, -1)) == 0
+    assert Vec2.squaredDistance(right, down) == 13
+    assert right.equals(Vec2(2 + 1.9e-6, 0))
+    assert not right.equals(Vec2(2, 1.1e-6))

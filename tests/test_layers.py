@@ -106,5 +106,5 @@ def test_every_extension_has_a_stub():
     loops = PACKAGE / "_loops"
     expected = {path.with_suffix(".pyi") for path in SOURCES if path.suffix == ".pyx"}
     expected.remove(loops / "table.pyi")  # it is built under the name of each instruction set
-    expected |= {loops / f"{name}.pyi" for name in ("baseline", "avx2", "avx512")}
+    expected.add(loops / "baseline.pyi")  # see stubtest_allowlist.txt for the others
     assert set(PACKAGE.rglob("*.pyi")) == expected

@@ -318,3 +318,9 @@ def test_a_compound_scene_hits_what_its_parts_hit(name):
         assert not intersects(whole, Compound(probes[~expected]), **rule)
         for row in np.flatnonzero(expected)[:3]:
             assert intersects(whole, Compound(probes[~expected | (np.arange(500) == row)]), **rule)
+
+
+def test_one_side_may_be_a_single_shape():
+    ball, balls = Circle(5, 0, 1), Circles([0, 4, 9], 0, 1)
+    assert pairs(ball, balls).tolist() == [[0, 1]]
+    assert pairs(balls, ball).tolist() == [[1, 0]]

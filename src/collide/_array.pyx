@@ -169,7 +169,7 @@ cdef class ShapeArray(ShapeRows):
         return 0
 
     cdef object field(self, int number):
-        """A primitive's field, which broadcasts to the array's shape."""
+        """A field or a part of the pose, which broadcasts to the array's shape."""
         return self.columns[0][..., number] if self.tail else self.columns[number]
 
     cdef Shape make_row(self, list values):

@@ -31,6 +31,8 @@ class _Ends:
 @type_check_only
 class _Size:
     @property
+    def vertices(self) -> Floats: ...
+    @property
     def width(self) -> Floats: ...
     @property
     def height(self) -> Floats: ...
@@ -126,7 +128,7 @@ class Polygons(ShapeArray):
     def vertices(self) -> Floats: ...
 
 @disjoint_base
-class Placed(ShapeArray):
+class Placed(ShapeArray, _Position, _Angle):
     def __init__(
         self,
         shape: _ShapeLike,

@@ -3,9 +3,11 @@
 cimport cython
 cimport numpy as cnp
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
-from collide._array cimport ShapeArray, lane_vertex_count, shaped_column
+from collide._array cimport RowReader, ShapeArray, lane_vertex_count, shaped_column
 from collide._geom.memory cimport allocate
+from collide._geom.vec cimport Vec, magnitude
 from collide._kernels.geom cimport (
     CAPSULE, CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, Geom, field_count,
 )
@@ -17,12 +19,13 @@ from functools import partial
 
 import numpy as np
 
-from collide import _shapes
+from collide import _shapes, _values
 from collide._values import MAX_VERTICES
 
 cnp.import_array()
 
-cdef tuple FIELD_NAMES = _shapes.FIELD_NAMES
+cdef tuple FIELD_NAMES = _values.FIELD_NAMES
+cdef tuple POSE_NAMES = ("x", "y", "angle")
 cdef tuple ARRAY_NAMES = tuple([f"an array of ({', '.join(names)})" for names in FIELD_NAMES])
 cdef tuple ROW_TYPES = (
     _shapes.Point, _shapes.Circle, _shapes.Rect, _shapes.OBB, _shapes.Segment, _shapes.Capsule,
@@ -41,6 +44,23 @@ cdef object with_masked_absent(object where, tuple given, int tail):
 cdef int wrap_columns(ShapeArray array, tuple given, tuple names, object where) except -1:
     columns = tuple([shaped_column(given[i], names[i], 0, 0) for i in range(len(names))])
     return array.wrap(columns, 0, with_masked_absent(where, given, 0))
+
+
+cdef object named_field(ShapeArray array, tuple names, str name):
+    if array.columns is None or name not in names:
+        raise AttributeError(f"{type(array).__name__!r} object has no attribute {name!r}")
+    return np.broadcast_to(array.field(names.index(name)), array.shape)
+
+
+cdef cnp.ndarray corners_of(ShapeArray boxes):
+    cdef cnp.ndarray corners = np.full((*boxes.shape, 4, 2), np.nan)
+    cdef RowReader reader = RowReader(boxes)
+    cdef const Geom* g
+    cdef Py_ssize_t row
+    for row in range(reader.size):
+        g = reader.geom(row)
+        memcpy(<Vec*>cnp.PyArray_DATA(corners) + 4 * row, g.corners, g.count * sizeof(Vec))
+    return corners
 
 
 cdef class _Primitives(ShapeArray):
@@ -62,9 +82,7 @@ cdef class _Primitives(ShapeArray):
         return ROW_TYPES[self.kind](*(values[0].tolist() if self.tail else values))
 
     def __getattr__(self, str name):
-        if self.columns is None or name not in FIELD_NAMES[self.kind]:
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        return np.broadcast_to(self.field(FIELD_NAMES[self.kind].index(name)), self.shape)
+        return named_field(self, FIELD_NAMES[self.kind], name)
 
 
 cdef class Points(_Primitives):
@@ -87,12 +105,22 @@ cdef class Rects(_Primitives):
     def __init__(self, *fields, **named):
         self.wrap_fields(RECT, fields, named)
 
+    @property
+    def vertices(self):
+        """(..., 4, 2): the corners, counter-clockwise; NaN for an absent row."""
+        return corners_of(self)
+
 
 cdef class OBBs(_Primitives):
     """OBBs(array) or OBBs(x, y, width, height, angle), with an optional where=."""
 
     def __init__(self, *fields, **named):
         self.wrap_fields(OBB, fields, named)
+
+    @property
+    def vertices(self):
+        """(..., 4, 2): the corners, counter-clockwise; NaN for an absent row."""
+        return corners_of(self)
 
 
 cdef class Segments(_Primitives):
@@ -136,13 +164,15 @@ cdef class Placed(ShapeArray):
 
     def __init__(self, shape, x=0, y=0, angle=0, *, where=None):
         base = as_single(shape, "shape")
-        wrap_columns(self, (x, y, angle), ("x", "y", "angle"), where)
+        wrap_columns(self, (x, y, angle), POSE_NAMES, where)
         self.form, self.placed_shape = PLACED, base
 
     cdef void describe(self, Source* source) noexcept:
         cdef const Geom* g = &self.placed_shape.geom
         source.geom, source.kind = g, OBB if g.kind == RECT else g.kind
         source.vertex_count = lane_vertex_count(g.kind, g.count, g.following != NULL)
+        if g.kind == RECT and magnitude(g.box) > 1e30:
+            source.vertex_count = 0  # lanes hold its centre, which meets the limit at other poses
 
     cdef Shape make_row(self, list values):
         return self.placed_shape.at(*values)
@@ -157,6 +187,9 @@ cdef class Placed(ShapeArray):
     def base(self):
         """The shape that is placed."""
         return self.placed_shape
+
+    def __getattr__(self, str name):
+        return named_field(self, POSE_NAMES, name)
 
 
 @cython.final

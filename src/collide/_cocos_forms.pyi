@@ -1,6 +1,6 @@
 from typing import Final
 
-from collide._shapes import FIELD_NAMES as FIELD_NAMES
+from collide._values import FIELD_NAMES as FIELD_NAMES
 
 ROLES: Final[dict[int, str]]
 ARRAY_TYPES: Final[dict[int, type]]

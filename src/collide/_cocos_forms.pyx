@@ -5,14 +5,16 @@ from collide._geom.vec cimport Vec
 from collide._kernels.geom cimport (
     CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, fields_of,
 )
-from collide._shapes cimport Shape, set_fields, set_rings
-from collide._values cimport is_many, is_many_points, number, read_pair, refuse_other_shape
+from collide._shapes cimport Shape
+from collide._values cimport (
+    is_many, is_many_points, number, read_pair, refuse_other_shape, set_fields, set_rings,
+)
 from collide._vec2 cimport Vec2
 
 import numpy as np
 
 from collide import _arrays
-from collide._shapes import FIELD_NAMES
+from collide._values import FIELD_NAMES
 
 ROLES = {POINT: "a point", RECT: "a rect", OBB: "an OBB", POLYGON: "a polygon"}
 ARRAY_TYPES = {

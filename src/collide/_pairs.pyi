@@ -8,7 +8,7 @@ from collide._shapes import Shape, _ShapeLike
 from collide._tasks import Task
 
 def pairs(
-    a: ShapeArray | Sequence[_ShapeLike],
+    a: ShapeArray | Sequence[_ShapeLike] | Shape,
     b: ShapeArray | Sequence[_ShapeLike] | Shape | None = None,
     *,
     touching: bool = True,

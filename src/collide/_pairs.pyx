@@ -145,10 +145,10 @@ cdef cnp.ndarray gathered(PairSearch search, bint with_scenes):
     return result
 
 
-cdef ShapeArray pairs_operand(object value, str name):
+cdef ShapeArray pairs_operand(object value, str name, bint may_be_one):
     if isinstance(value, (list, tuple)):
         value = Shapes(value)
-    elif isinstance(value, Shape) and name == "b":
+    elif isinstance(value, Shape) and may_be_one:
         value = Shapes([value])
     if not isinstance(value, ShapeArray):
         raise TypeError(f"{name} must be an array or a list of shapes, not {type(value).__name__}")
@@ -185,7 +185,8 @@ def pairs(a, b=None, *, touching=True, margin=0, workers=1, max_pairs=DEFAULT_MA
     cdef PairSearch search = PairSearch.__new__(PairSearch)
     cdef Extent scenes
     cdef ShapeArray array
-    arrays = [pairs_operand(a, "a")] + ([] if b is None else [pairs_operand(b, "b")])
+    arrays = ([pairs_operand(a, "a", False)] if b is None
+              else [pairs_operand(a, "a", True), pairs_operand(b, "b", True)])
     read_rule(touching, margin, &search.pairing.rule)
     if index(max_pairs) < 0:
         raise ValueError(f"max_pairs must be 0 or more, not {max_pairs}")

@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, SupportsIndex, final
+from typing import Any, ClassVar, NoReturn, SupportsIndex, final
 
 from typing_extensions import disjoint_base
 
@@ -49,6 +49,7 @@ class SweepHit(Cast):
 @final
 class Contacts(Result):
     def __init__(self, normal: Floats, depth: Floats, points: Floats, hit: Bools) -> None: ...
+    def __bool__(self) -> NoReturn: ...
     @property
     def normal(self) -> Floats: ...
     @property
@@ -61,6 +62,7 @@ class Contacts(Result):
 @disjoint_base
 class Casts(Result):
     def __init__(self, reached: Floats, point: Floats, normal: Floats, index: Ints) -> None: ...
+    def __bool__(self) -> NoReturn: ...
     @property
     def point(self) -> Floats: ...
     @property

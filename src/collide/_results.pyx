@@ -8,6 +8,8 @@ from collide._kernels.raycast cimport Hit
 from collide._strides cimport Extent, new_array
 from collide._values cimport number, read_pair
 
+import numpy as np
+
 cnp.import_array()
 
 
@@ -22,6 +24,9 @@ cdef class Result:
         return iter([getattr(self, name) for name in self._fields])
 
     def __getitem__(self, key):
+        if not isinstance(key, (int, slice, np.integer)):
+            raise TypeError(f"a {type(self).__name__} is indexed as a tuple of its fields: "
+                            "pick rows from a field, as in hits.normal[hits.hit]")
         return tuple(self).__getitem__(key)
 
     def __reduce__(self):
@@ -30,6 +35,11 @@ cdef class Result:
     def __repr__(self):
         fields = ", ".join([f"{name}={getattr(self, name)!r}" for name in self._fields])
         return f"{type(self).__name__}({fields})"
+
+
+cdef bint refuse_truth(Result result) except -1:
+    """`if hits:` is right for one pair, and for arrays would always pass."""
+    raise ValueError(f"{type(result).__name__} is neither true nor false: use .hit.any()")
 
 
 cdef object compare(Result result, object other):
@@ -134,6 +144,9 @@ cdef class Contacts(Result):
     def __init__(self, normal, depth, points, hit):
         self.normal, self.depth, self.points, self.hit = normal, depth, points, hit
 
+    def __bool__(self):
+        return refuse_truth(self)
+
     def __reduce__(self):
         return Contacts, (*self, self.hit)
 
@@ -141,6 +154,9 @@ cdef class Contacts(Result):
 cdef class Casts(Result):
     def __init__(self, reached, point, normal, index):
         self.reached, self.point, self.normal, self.index = reached, point, normal, index
+
+    def __bool__(self):
+        return refuse_truth(self)
 
     @property
     def hit(self):

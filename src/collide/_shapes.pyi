@@ -11,7 +11,6 @@ from collide._hints import Bounds, Floats, Integer, Number, Numbers, PointLike, 
 _ShapeLike: TypeAlias = Shape | Row | Vector
 _Scale: TypeAlias = Number | Row | Vector
 
-FIELD_NAMES: Final[tuple[tuple[str, ...], ...]]
 MAX_COMPOUND_VERTICES: Final[int]
 MAX_NESTING: Final[int]
 MAX_PARTS: Final[int]

@@ -2,27 +2,24 @@
 
 cimport cython
 cimport numpy as cnp
-from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._geom.memory cimport Buffer, new_buffer
-from collide._geom.rotation cimport Pose, pose_at
+from collide._geom.rotation cimport Pose
 from collide._geom.vec cimport Vec, empty_box, is_empty
 from collide._kernels.build cimport (
-    copy_geom, find_core, finish_compound, finish_outline, is_valid, place, release,
-    reserve_outline, reserve_parts,
+    copy_geom, find_core, finish_compound, place, release, reserve_parts,
 )
 from collide._kernels.build cimport scale as scale_geom
 from collide._kernels.geom cimport (
-    CAPSULE, CIRCLE, COMPOUND, POINT, POLYGON, POLYLINE, RECT, SEGMENT, Fields, Geom, clear,
-    field_count, fields_of, in_range,
+    CAPSULE, CIRCLE, COMPOUND, POINT, POLYGON, POLYLINE, RECT, SEGMENT, Geom, clear, field_count,
+    fields_of,
 )
 from collide._kernels.geom cimport OBB as OBB_KIND
 from collide._kernels.cutting cimport cut_into_pieces
 from collide._outlines cimport ellipse_outline, hull_outline, regular_outline, sector_outline
 from collide._values cimport (
-    checked_angle, coordinate, is_many, is_pair, number, read_point, read_vertices,
-    refuse_number,
+    check_placed, coordinate, is_many, is_pair, number, read_point, read_pose, set_fields,
+    set_rings,
 )
 
 from itertools import islice
@@ -33,39 +30,9 @@ cnp.import_array()
 MAX_NESTING = 64
 MAX_PARTS = 10_000_000
 MAX_COMPOUND_VERTICES = 200_000_000
-FIELD_NAMES = (
-    ("x", "y"),
-    ("x", "y", "radius"),
-    ("x", "y", "width", "height"),
-    ("x", "y", "width", "height", "angle"),
-    ("x1", "y1", "x2", "y2"),
-    ("x1", "y1", "x2", "y2", "radius"),
-)
 
 # As a constructor's first argument: the caller will set the geometry.
 cdef object BLANK = object()
-
-
-cdef int refuse_fields(int kind, Fields fields) except -1:
-    for i, name in enumerate(FIELD_NAMES[kind]):
-        value = (<double*>&fields)[<int>i]
-        if name == "angle":
-            checked_angle(value, name)
-        elif not in_range(value) or (name == "radius" and value < 0):
-            refuse_number(value, name)
-    return 0
-
-
-cdef int read_pose(object x, object y, object angle, Pose* pose) except -1:
-    pose[0] = pose_at(coordinate(x, "x"), coordinate(y, "y"),
-                      checked_angle(number(angle, "angle"), "angle"))
-    return 0
-
-
-cdef int check_placed(const Geom* g) except -1:
-    if not is_valid(g):
-        raise ValueError("the placed shape is past a limit: 1e50 for x, y and sizes, 1e9 for angle")
-    return 0
 
 
 cdef cnp.ndarray frozen_array(const Vec* points, int count):
@@ -272,29 +239,6 @@ cdef class Capsule(_Line):
     @property
     def radius(self):
         return self.geom.radius
-
-
-cdef int set_rings(Geom* g, int kind, tuple rings) except -1:
-    cdef Buffer points = new_buffer()
-    cdef int least = 3 if kind == POLYGON else 2, start = 0, i
-    ends = []
-    try:
-        for ring in rings:
-            name = f"holes[{len(ends) - 1}]" if ends else "vertices"
-            if (count := read_vertices(ring, name, &points)) < least:
-                raise ValueError(f"{name} must have at least {least} points, not {count}")
-            ends.append(points.count)
-        reserve_outline(g, kind, points.count, len(rings) > 1)
-        memcpy(g.ring, points.items, points.count * sizeof(Vec))
-    finally:
-        free(points.items)
-    if len(rings) > 1:
-        for end in ends:
-            for i in range(start, <int>end):
-                g.following[i] = i + 1
-            g.following[<int>end - 1], start = start, end
-    finish_outline(g)
-    return 0
 
 
 cdef list ring_spans(const Geom* g):
@@ -518,7 +462,9 @@ cdef const Geom* converted_geom(object value, str name, Geom* spare) except NULL
         set_fields(spare, RECT, fields_of(number(value.x, "x"), number(value.y, "y"),
                                           number(value.w, "width"), number(value.h, "height"), 0))
     else:
-        raise TypeError(f"{name} must be a shape or an (x, y) point, not {type(value).__name__}")
+        hint = ": wrap many in Points, Circles, Shapes or the like" * is_many(value, 0)
+        raise TypeError(f"{name} must be a shape or an (x, y) point, "
+                        f"not {type(value).__name__}{hint}")
     return spare
 
 

@@ -3,8 +3,11 @@ from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.tuple cimport PyTuple_CheckExact, PyTuple_GET_ITEM, PyTuple_GET_SIZE
 
 from collide._geom.memory cimport Buffer
+from collide._geom.rotation cimport Pose
 from collide._geom.vec cimport Vec, vec
-from collide._kernels.geom cimport in_range
+from collide._kernels.geom cimport (
+    Fields, Geom, axis_of, fields_are_valid, in_range, shape_primitive,
+)
 
 
 cdef double converted_number(object value, str name) except? -1
@@ -16,6 +19,10 @@ cdef int refuse_other_shape(object value, str name, str expected) except -1
 cdef cnp.ndarray real_array(object values, str name)
 cdef bint is_many(object value, int axes) except -1
 cdef int read_vertices(object source, str name, Buffer* out) except -1
+cdef int refuse_fields(int kind, Fields fields) except -1
+cdef int set_rings(Geom* g, int kind, tuple rings) except -1
+cdef int read_pose(object x, object y, object angle, Pose* pose) except -1
+cdef int check_placed(const Geom* g) except -1
 
 
 cdef inline double number(object value, str name) except? -1:
@@ -64,3 +71,10 @@ cdef inline bint is_many_points(object value) except -1:
             <object>PyTuple_GET_ITEM(value, 0), (float, int)):
         return False
     return is_many(value, 1)
+
+
+cdef inline int set_fields(Geom* g, int kind, Fields fields) except -1:
+    if not fields_are_valid(kind, fields):
+        refuse_fields(kind, fields)
+    shape_primitive(g, kind, fields, axis_of(kind, fields))
+    return 0

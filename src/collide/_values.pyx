@@ -1,14 +1,17 @@
-"""Reads users' numbers, points and arrays, and words the errors for bad ones."""
+"""Reads users' numbers, points, poses and rings, and words the errors for bad ones."""
 
 cimport numpy as cnp
 from cpython.float cimport PyFloat_AsDouble
 from cpython.sequence cimport PySequence_Check
 from libc.math cimport fabs, isfinite
+from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._geom.memory cimport Buffer, append
+from collide._geom.memory cimport Buffer, append, new_buffer
+from collide._geom.rotation cimport Pose, pose_at
 from collide._geom.vec cimport MAX_ANGLE, Vec, vec
-from collide._kernels.geom cimport in_range
+from collide._kernels.build cimport finish_outline, is_valid, reserve_outline
+from collide._kernels.geom cimport POLYGON, Fields, Geom, in_range
 from collide._vec2 cimport Vec2
 
 from itertools import islice
@@ -18,6 +21,14 @@ import numpy as np
 cnp.import_array()
 
 MAX_VERTICES = 50_000_000
+FIELD_NAMES = (
+    ("x", "y"),
+    ("x", "y", "radius"),
+    ("x", "y", "width", "height"),
+    ("x", "y", "width", "height", "angle"),
+    ("x1", "y1", "x2", "y2"),
+    ("x1", "y1", "x2", "y2", "radius"),
+)
 cdef object COMPLEX = np.complexfloating
 
 
@@ -154,3 +165,48 @@ cdef int read_vertices(object source, str name, Buffer* out) except -1:
         if not in_range(points[i].y):
             refuse_number(points[i].y, f"{name}[{i}] y")
     return out.count - first
+
+
+cdef int refuse_fields(int kind, Fields fields) except -1:
+    for i, name in enumerate(FIELD_NAMES[kind]):
+        value = (<double*>&fields)[<int>i]
+        if name == "angle":
+            checked_angle(value, name)
+        elif not in_range(value) or (name == "radius" and value < 0):
+            refuse_number(value, name)
+    return 0
+
+
+cdef int read_pose(object x, object y, object angle, Pose* pose) except -1:
+    pose[0] = pose_at(coordinate(x, "x"), coordinate(y, "y"),
+                      checked_angle(number(angle, "angle"), "angle"))
+    return 0
+
+
+cdef int check_placed(const Geom* g) except -1:
+    if not is_valid(g):
+        raise ValueError("the placed shape is past a limit: 1e50 for x, y and sizes, 1e9 for angle")
+    return 0
+
+
+cdef int set_rings(Geom* g, int kind, tuple rings) except -1:
+    cdef Buffer points = new_buffer()
+    cdef int least = 3 if kind == POLYGON else 2, start = 0, i
+    ends = []
+    try:
+        for ring in rings:
+            name = f"holes[{len(ends) - 1}]" if ends else "vertices"
+            if (count := read_vertices(ring, name, &points)) < least:
+                raise ValueError(f"{name} must have at least {least} points, not {count}")
+            ends.append(points.count)
+        reserve_outline(g, kind, points.count, len(rings) > 1)
+        memcpy(g.ring, points.items, points.count * sizeof(Vec))
+    finally:
+        free(points.items)
+    if len(rings) > 1:
+        for end in ends:
+            for i in range(start, <int>end):
+                g.following[i] = i + 1
+            g.following[<int>end - 1], start = start, end
+    finish_outline(g)
+    return 0

@@ -1,6 +1,6 @@
 """Cocos Creator's vector."""
 
-from libc.math cimport hypot
+from libc.math cimport atan2, fabs, hypot
 
 from collide._geom.rotation cimport axis_at, turned
 from collide._geom.vec cimport vec
@@ -75,6 +75,21 @@ cdef class Vec2:
 
     def lengthSqr(self):
         return self.x * self.x + self.y * self.y
+
+    def signAngle(self, Vec2 other not None):
+        """Radians from this vector to the other, counter-clockwise; 0 if either is zero."""
+        return atan2(self.cross(other) + 0.0, self.dot(other) + 0.0)
+
+    def angle(self, Vec2 other not None):
+        return fabs(self.signAngle(other))
+
+    def equals(self, Vec2 other not None, double epsilon=1e-6):
+        """Nearly equal: `epsilon` is relative for numbers over 1."""
+        return all([abs(a - b) <= epsilon * max(1, abs(a), abs(b)) for a, b in zip(self, other)])
+
+    @staticmethod
+    def squaredDistance(Vec2 a not None, Vec2 b not None):
+        return a.clone().subtract(b).lengthSqr()
 
     @staticmethod
     def distance(Vec2 a not None, Vec2 b not None):

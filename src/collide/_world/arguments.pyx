@@ -4,8 +4,7 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 
 from collide._geom.rotation cimport Pose
-from collide._shapes cimport read_pose
-from collide._values cimport is_many, real_array
+from collide._values cimport is_many, read_pose, real_array
 from collide._world.store cimport Store, slot_of
 
 from operator import index

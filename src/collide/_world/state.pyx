@@ -4,7 +4,8 @@ cimport numpy as cnp
 
 from collide._geom.rotation cimport Pose
 from collide._loops.narrow cimport Filter
-from collide._shapes cimport Shape, as_single, check_placed, nesting_of, read_pose, shape_from
+from collide._shapes cimport Shape, as_single, nesting_of, shape_from
+from collide._values cimport check_placed, read_pose
 from collide._world.arguments cimport read_bits, read_id, read_ids
 from collide._world.store cimport Entry, Store, commit_staged, entry_at, stage
 

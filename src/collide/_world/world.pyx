@@ -19,11 +19,9 @@ from collide._kernels.overlap cimport Rule
 from collide._kernels.raycast cimport Hit, Ray
 from collide._loops.narrow cimport Filter
 from collide._results cimport RayHit, SweepHit, single_cast
-from collide._shapes cimport (
-    Shape, as_single, check_placed, geom_of, nesting_of, read_pose, shape_from,
-)
+from collide._shapes cimport Shape, as_single, geom_of, nesting_of, shape_from
 from collide._tasks cimport check_workers
-from collide._values cimport is_many, is_pair, read_point
+from collide._values cimport check_placed, is_many, is_pair, read_point, read_pose
 from collide._world.arguments cimport (
     known_slot, known_slots, read_bits, read_id, read_ids, spread_bits, spread_numbers,
 )

@@ -1,3 +1,0 @@
-capsule: object
-
-__test__: object

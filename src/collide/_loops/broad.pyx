@@ -11,7 +11,6 @@ from collide._index.forest cimport (
     Needle, build_forest, close_forest, forest_seekers, open_forest, scan_forest,
 )
 from collide._index.grid cimport Grid, build_grid, grid_size, seeker_count
-from collide._index.levels cimport Boxes
 from collide._index.sink cimport Columns, Sink, columns_at
 from collide._kernels.geom cimport RECT, Geom, vertices
 from collide._kernels.items cimport needle_direction

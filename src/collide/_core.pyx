@@ -2,6 +2,7 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.object cimport PyObject
 
 from collide._array cimport ShapeArray
 from collide._batch cimport Batch, shapes_operand
@@ -19,6 +20,18 @@ from collide._tasks cimport check_workers
 from collide._values cimport non_negative
 
 cnp.import_array()
+
+
+cdef extern from "Python.h":
+    ctypedef void* PyCFunction
+    ctypedef struct PyMethodDef:
+        PyCFunction ml_meth
+        int ml_flags
+    ctypedef struct PyCFunctionObject:
+        PyMethodDef* m_ml
+    const int METH_FASTCALL, METH_KEYWORDS
+    object PyCFunction_NewEx(PyMethodDef* entry, PyObject* owner, object module)
+    object PyObject_Vectorcall(object function, PyObject** arguments, size_t count, PyObject* names)
 
 
 cdef int read_rule(object touching, object margin, Rule* rule) except -1:
@@ -74,7 +87,7 @@ cdef object hits_of(object a, object b, Rule rule, object workers):
     return <bint>hits(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b), rule)
 
 
-cdef object ZERO = 0, ONE = 1
+cdef object ONE = 1
 
 
 def intersects(a, b, *, touching=True, margin=0, workers=1):
@@ -83,11 +96,25 @@ def intersects(a, b, *, touching=True, margin=0, workers=1):
     With `touching=False` their interiors must meet. With a `margin` the gap may be up to that.
     """
     cdef Rule rule
-    if (touching is True and margin is ZERO and workers is ONE
-            and isinstance(a, Shape) and isinstance(b, Shape)):
-        return <bint>meets(&(<Shape>a).geom, &(<Shape>b).geom)
     read_rule(touching, margin, &rule)
     return hits_of(a, b, rule, workers)
+
+
+# Cython's handling of the keywords is a sixth of a call on two shapes. So the public `intersects`
+# is a copy of the function above with an entry of its own, which answers that call at once.
+
+cdef object enter_intersects(PyObject* _module, PyObject** arguments, Py_ssize_t count,
+                             PyObject* keywords):
+    if (count == 2 and keywords == NULL and isinstance(<object>arguments[0], Shape)
+            and isinstance(<object>arguments[1], Shape)):
+        return <bint>meets(&(<Shape>arguments[0]).geom, &(<Shape>arguments[1]).geom)
+    return PyObject_Vectorcall(full_intersects, arguments, count, keywords)
+
+
+cdef object full_intersects = intersects
+cdef PyMethodDef entry = (<PyCFunctionObject*>full_intersects).m_ml[0]
+entry.ml_meth, entry.ml_flags = <PyCFunction>enter_intersects, METH_FASTCALL | METH_KEYWORDS
+globals()["intersects"] = PyCFunction_NewEx(&entry, NULL, __name__)
 
 
 def contains(a, b, *, workers=1):

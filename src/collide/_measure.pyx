@@ -44,7 +44,9 @@ cdef class DistanceBatch(Batch):
         for row in range(count):
             if verdicts[row] == UNSURE:
                 verdicts[row] = meets(row_geom(lanes, row), row_geom(lanes + 1, row))
-            out[row] *= verdicts[row] != HIT
+        for row in range(count):
+            out[row] *= HIT - verdicts[row]
+        for row in range(count if lanes[0].any_absent or lanes[1].any_absent else 0):
             if is_absent(lanes, row) or is_absent(lanes + 1, row):
                 out[row] = INFINITY
         return 0

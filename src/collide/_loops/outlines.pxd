@@ -4,7 +4,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 
 from collide._geom.vec cimport (
     EPSILON, Box, Vec, boxes_meet, cross, edge_box, greater, grown, lesser, longer_side, magnitude,
-    merged, minus, vec,
+    merged, minus,
 )
 from collide._kernels.geom cimport OBB, POLYGON, RECT
 from collide._kernels.nearest cimport feature_code, inverse_square, squared_to_edge
@@ -108,26 +108,20 @@ cdef inline void find_inside(const Lanes* shape, const Lanes* container, int cou
         found.inside[row] = greater(found.inside[row], odd[row])
 
 
-cdef struct Edges:
-    int number
-    double x[LANE]
-    double y[LANE]
-    double inverse[LANE]
-
-
 cdef inline void try_vertices(const Lanes* shape, bint of_b, int first, int group,
-                              const Lanes* other, const Edges* edges, int count, bint with_codes,
+                              const Lanes* other, int edge, int count, bint with_codes,
                               Findings* found) noexcept nogil:
     """`group` and `with_codes` are constants. A group that is short takes a vertex twice."""
-    cdef int last = shape.source.vertex_count - 1, row, k
-    cdef double first_code = feature_code(of_b, edges.number, first), least, squared, code
+    cdef int last = shape.source.vertex_count - 1, end = after(other, edge), row, k
+    cdef double first_code = feature_code(of_b, edge, first), inverse, least, squared, code
+    cdef Vec start, along
     for row in range(count):
-        least, code = found.squared[row], 0
+        start = vertex_in(other, edge, row)
+        along = minus(vertex_in(other, end, row), start)
+        inverse, least, code = inverse_square(along), found.squared[row], 0
         for k in range(group):
-            squared = squared_to_edge(
-                minus(vertex_in(shape, min(first + k, last), row),
-                      vertex_in(other, edges.number, row)),
-                vec(edges.x[row], edges.y[row]), edges.inverse[row])
+            squared = squared_to_edge(minus(vertex_in(shape, min(first + k, last), row), start),
+                                      along, inverse)
             code = first_code + k if squared < least else code
             least = lesser(least, squared)
         found.squared[row] = least
@@ -138,21 +132,15 @@ cdef inline void try_vertices(const Lanes* shape, bint of_b, int first, int grou
 cdef inline void find_nearest(const Lanes* shape, const Lanes* other, bint of_b, int count,
                               bint with_codes, Findings* found) noexcept nogil:
     """The vertices of `shape` against the edges of `other`."""
-    cdef Edges edges
-    cdef Vec along
-    cdef int edge, end, i, row
+    cdef int edge, i
     for edge in range(edges_in(other)):
-        edges.number, end = edge, after(other, edge)
-        for row in range(count):
-            along = minus(vertex_in(other, end, row), vertex_in(other, edge, row))
-            edges.x[row], edges.y[row], edges.inverse[row] = along.x, along.y, inverse_square(along)
         for i in range(groups_in(shape) if fills(shape) else shape.source.vertex_count):
             if not fills(shape):
-                try_vertices(shape, of_b, i, 1, other, &edges, count, True, found)
+                try_vertices(shape, of_b, i, 1, other, edge, count, True, found)
             elif with_codes:
-                try_vertices(shape, of_b, GROUP * i, GROUP, other, &edges, count, True, found)
+                try_vertices(shape, of_b, GROUP * i, GROUP, other, edge, count, True, found)
             else:
-                try_vertices(shape, of_b, GROUP * i, GROUP, other, &edges, count, False, found)
+                try_vertices(shape, of_b, GROUP * i, GROUP, other, edge, count, False, found)
 
 
 cdef inline bint examine_convex(Lanes* a, Lanes* b, int count, Findings* found) noexcept nogil:

@@ -120,7 +120,8 @@ cdef cnp.ndarray real_array(object values, str name):
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     if array.dtype.itemsize > 8:
         array = np.where(np.isfinite(array), array.clip(-1e300, 1e300), array)
-    array = array.astype(np.float64, copy=False)
+    # On Windows and on Apple's Arm, longdouble equals float64, yet is a type of its own.
+    array = array.astype(np.float64, copy=array.dtype.num != cnp.NPY_DOUBLE)
     if hasattr(values, "recordmask") and values.mask.any():
         return np.where(values.mask, np.nan, array)
     return array

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import warnings
 
 import numpy as np
@@ -92,9 +93,12 @@ def test_traced_outlines_add_up_without_holes(path):
 
 
 def test_a_traced_image_is_found_from_the_new_file(path):
-    save_bodies(path, [trace(EXAMPLES / "rock.png")])
+    # On Windows no relative path leads to another drive, where the checkout may be.
+    (path.parent / "art").mkdir()
+    image = shutil.copy(EXAMPLES / "rock.png", path.parent / "art")
+    save_bodies(path, [trace(image)])
     assert not os.path.isabs(saved_body(path)["imagePath"])
-    assert load_bodies(path)["rock"].image_file.samefile(EXAMPLES / "rock.png")
+    assert load_bodies(path)["rock"].image_file.samefile(image)
 
 
 def test_a_failed_write_leaves_the_old_file(path, monkeypatch):

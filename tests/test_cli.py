@@ -78,7 +78,10 @@ def test_info(run, tmp_path):
         ("hit p2.bodies hero 0 0 --anchor 0.5 0.5", "pass --size W H"),
         ("hit p2.bodies hero 0 0 --anchor nan 0", "anchor x must be finite, not nan\n"),
         ("convert p2.bodies -o out.json", "size of 'hero': pass --size W H or --sprites"),
-        ("convert p2.bodies -o out.json --sprites art", "art: No such file"),
+        (
+            "convert p2.bodies -o out.json --sprites art",
+            "art: " + ("" if sys.platform == "win32" else "No such file"),
+        ),
         ("convert p2.bodies -o bad.json --size 1 1", "bad.json exists: pass --force"),
         ("convert p2.bodies -o . -f --size 1 1", "not a regular file"),
         ("show p2.bodies -o bad.json", "bad.json exists: pass --force"),

@@ -150,7 +150,8 @@ def test_ctrl_c_at_any_moment_leaves_no_thread_working():
             try:
                 signal.setitimer(signal.ITIMER_REAL, delay)
                 pairs(crowd, workers=8)
-                time.sleep(10)
+                for _ in range(10_000):  # a signal that another thread takes ends no sleep
+                    time.sleep(0.001)
                 print("lost")
             except KeyboardInterrupt:
                 # With the GIL, a thread is counted out before the caller can go on.

@@ -20,7 +20,9 @@ def test_importing_loads_only_the_core():
         print(*set(sys.modules) - before)
     """
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    others = {name for name in loaded if not name.startswith(("collide", "numpy", "_cython", "cython"))}
+    others = {
+        name for name in loaded if not name.startswith(("collide", "numpy", "_cython", "cython"))
+    }
     assert not others
     assert not [name for name in loaded if name.startswith(("collide._world", "collide.formats"))]
 

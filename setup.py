@@ -12,7 +12,7 @@ from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
 LOOPS = SOURCE / "collide" / "_loops" / "table.pyx"
-HEADER = SOURCE / "collide" / "_geom" / "platform.h"
+HEADERS = SOURCE / "collide" / "_geom"
 JOBS = min(os.cpu_count() or 1, 16)
 
 # Set here because a "# cython:" header does not reach a cimported .pxd.
@@ -99,9 +99,9 @@ def extension(name, source):
     return Extension(
         name,
         [source.as_posix()],
-        include_dirs=[HEADER.parent.as_posix(), numpy.get_include()],
+        include_dirs=[HEADERS.as_posix(), numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-        depends=[HEADER.as_posix()],
+        depends=[header.as_posix() for header in sorted(HEADERS.glob("*.h"))],
     )
 
 

@@ -7,8 +7,8 @@ what lets a box slide along a floor and over its seams.
 from libc.math cimport INFINITY, fabs, sqrt
 
 from collide._geom.vec cimport (
-    EPSILON, TINY, Vec, advanced, clamp, cross, dot, greater, left_of, lesser, minus, negated,
-    times, unit, vec,
+    EPSILON, TINY, Vec, advanced, bits_of, clamp, cross, dot, greater, left_of, lesser, minus,
+    negated, times, unit, vec,
 )
 from collide._kernels.geom cimport Geom, is_thin, vertices
 from collide._kernels.manifold cimport is_clean, long_tail, tolerance_for
@@ -124,11 +124,38 @@ cdef inline void enter_by_arc(Entry* entry, Vec centre, double radius, Vec forwa
         entry.height = entry.distance * half_chord / radius
 
 
+cdef inline void enter_rounded_box(Entry* entry, const Obstacle* obstacle,
+                                   Vec forward) noexcept nogil:
+    """Tries just the one side or arc that the path meets, found without a branch.
+
+    Going round, a line enters where the outline passes from its left to its right.
+    """
+    cdef const Side* sides = obstacle.sides
+    cdef int on_left = 0, entries, i
+    cdef double lean
+    for i in range(4):
+        lean = obstacle.radius * cross(forward, sides[i].normal)
+        on_left |= (cross(forward, sides[i].start) + lean > 0) << 2 * i
+        on_left |= (cross(forward, sides[(i + 1) & 3].start) + lean > 0) << 2 * i + 1
+    entries = on_left & ~(on_left >> 1 | on_left << 7)
+    if entries == 0:
+        return
+    i = <int>(bits_of(<double>entries) >> 52) - 1023
+    if i & 1:
+        enter_by_arc(entry, sides[(i + 1 >> 1) & 3].start, obstacle.radius, forward)
+    else:
+        enter_by_side(entry, obstacle, i >> 1, forward)
+
+
 cdef Entry entry_into(const Obstacle* obstacle, Vec forward) noexcept nogil:
     cdef Entry entry
     cdef int i
     entry.distance, entry.height, entry.normal, entry.at_corner = INFINITY, 0, vec(0, 0), False
     entry.side_start = INFINITY
+    if obstacle.has_normals and obstacle.count == 4 and obstacle.radius > obstacle.tolerance:
+        enter_rounded_box(&entry, obstacle, forward)
+        if entry.distance < INFINITY:
+            return entry
     for i in range(obstacle.count):
         enter_by_side(&entry, obstacle, i, forward)
     # A side is entered before the arcs at its ends, unless by rounding.
@@ -272,7 +299,7 @@ cdef inline int meet(Impact* impact, Obstacle* obstacle, const Entry* entry,
 cdef int straight_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
                          double slack, Impact* impact, Graze* graze) noexcept nogil:
     """Returns an Outcome, and sets `impact` or `graze` to match. A graze may miss by `slack`."""
-    if mover.count + target.count > 4 and passes_wide(mover, target, motion.forward, slack):
+    if mover.count + target.count > 5 and passes_wide(mover, target, motion.forward, slack):
         return CLEAR
     cdef Obstacle obstacle = bare_obstacle(target, mover, sides)
     cdef double tolerance = obstacle.tolerance, right = INFINITY, left = -INFINITY

@@ -6,8 +6,8 @@ from libc.string cimport memcmp
 
 from collide._geom.memory cimport append, new_buffer
 from collide._geom.vec cimport (
-    Box, Vec, cross, greater, grown, is_empty, length, lesser, minus, negated, plus, point_box,
-    safely_grown, sign, times, unit, vec,
+    Box, Vec, advanced, cross, greater, grown, is_empty, length, lesser, minus, negated, plus,
+    point_box, safely_grown, sign, times, unit, vec,
 )
 from collide._index.search cimport Probe, arrival, moving_probe, still_probe
 from collide._kernels.corners cimport Meeting, settle_normal
@@ -107,13 +107,16 @@ cdef void note_later(Sweep* search, const Impact* impact) noexcept nogil:
 
     That counts only as far back as its bounds are near: what is further, a search may never see.
     """
+    cdef double safe = impact.safe_fraction
     cdef Probe probe
-    if impact.mover != NULL and impact.safe_fraction < search.first.fraction:
+    if impact.mover == NULL or safe >= search.first.fraction:
+        return
+    if safe < impact.fraction * (1 - 1e-10):  # else it is within `sweep_limit` of any that it beats
         probe = moving_probe(
             grown(impact.mover.box, 128 * tolerance_for(impact.mover.box, impact.mover.box)),
             search.motion.move)
-        search.fraction_for_later = lesser(search.fraction_for_later, greater(
-            impact.safe_fraction, arrival(&probe, impact.target.box)))
+        safe = greater(safe, arrival(&probe, impact.target.box))
+    search.fraction_for_later = lesser(search.fraction_for_later, safe)
 
 
 cdef void note_impact(Sweep* search, const Impact* impact, long long index) noexcept nogil:
@@ -276,6 +279,10 @@ cdef inline bint set_impact_points(Contact* touch, const Impact* impact, Vec mov
 cdef int find_point(Impact* impact, Vec move, Room* room) except -1 nogil:
     cdef Obstacle obstacle
     cdef Contact touch
+    if impact.mover.count == 1 and impact.fraction > 0:
+        impact.point = advanced(plus(vertices(impact.mover)[0], move), impact.normal,
+                                -impact.mover.radius)
+        return 0
     touch.normal = impact.normal
     if not set_impact_points(&touch, impact, move):
         obstacle = obstacle_for(impact.target, impact.mover,

@@ -182,6 +182,18 @@ def test_no_ray_passes_between_rects_or_circles_that_touch():
         assert raycast(Compound(fence), origins, joints - origins).hit.all()
 
 
+@pytest.mark.parametrize(
+    "far",
+    [collide.Circle(99.5, 3.5e38, 0.2), collide.Capsule(99.5, 3.5e38, 99.6, 3.6e38, 0.2)],
+    ids=repr,
+)
+def test_a_ray_passes_beside_a_tiny_shape_that_is_far_ahead(far):
+    for target in (far, Compound([far] * 40)):
+        assert raycast(target, (100.4, 100.3), (0, 0.1)) is None
+        assert not raycast(target, (100.4, 100.3), [(0, 0.1)] * 40).hit.any()
+        assert raycast(target, (99.4, 100.3), (0, 0.1)).distance == pytest.approx(3.5e38)
+
+
 @pytest.mark.parametrize(("scale", "offset"), FRAMES)
 def test_any_unit_and_place(scale, offset):
     rng = seeded("ray frames", scale, offset)

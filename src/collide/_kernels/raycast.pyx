@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport cross_of, edge_gap, reach_of
 from collide._geom.vec cimport (
-    EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, largest, left_of, lesser,
+    EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, left_of, lesser,
     minus, negated, point_box, same, sign, times, unit, vec,
 )
 from collide._index.tree cimport NO_ITEM
@@ -105,12 +105,27 @@ cdef inline int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except
     return 0
 
 
+cdef inline double aside_slack(const Ray* ray, Vec offset) noexcept nogil:
+    """More than the rounding in `cross(ray.forward, offset)`, and less than an index allows."""
+    return 8 * EPSILON * (fabs(ray.forward.x * offset.y) + fabs(ray.forward.y * offset.x))
+
+
+cdef inline int side_passed(Vec centre, double radius, const Ray* ray) noexcept nogil:
+    """1 or -1 if the circle is clear of the ray's line, to its left or right; else 0.
+
+    The slack keeps a ray from slipping between two circles that just touch.
+    """
+    cdef Vec offset = minus(centre, ray.origin)
+    cdef double aside = cross(ray.forward, offset), reach = radius + aside_slack(ray, offset)
+    return (aside > reach) - (aside < -reach)
+
+
 cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray,
                                 Hit* best) noexcept nogil:
+    """The ray's line must meet it."""
     cdef Vec offset = minus(centre, ray.origin)
     cdef double along = dot(offset, ray.forward), aside = cross(ray.forward, offset)
-    # The slack keeps a ray from slipping between two circles that just touch.
-    if along <= 0 or fabs(aside) > radius + 8 * EPSILON * largest(offset):
+    if along <= 0:
         return
     cdef double half_chord = sqrt(greater(radius - fabs(aside), 0) * (radius + fabs(aside)))
     if beats(greater(along - half_chord, 0), 0, best):
@@ -120,10 +135,16 @@ cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray,
 
 cdef void cast_at_capsule(const Geom* g, const Ray* ray, Hit* best) noexcept nogil:
     cdef Vec p = g.corners[0], q = g.corners[g.count - 1], normal, along = minus(q, p)
-    cast_at_circle(p, g.radius, ray, best)
+    cdef int p_side = side_passed(p, g.radius, ray), q_side
+    if p_side == 0:
+        cast_at_circle(p, g.radius, ray, best)
     if same(p, q):
         return
-    cast_at_circle(q, g.radius, ray, best)
+    q_side = side_passed(q, g.radius, ray)
+    if q_side == 0:
+        cast_at_circle(q, g.radius, ray, best)
+    elif q_side == p_side:
+        return
     normal = unit(edge_normal(ray, p, q))
     cdef double height = dot(minus(ray.origin, p), normal), closing = -dot(ray.forward, normal)
     if height <= 0 or closing <= 0 or cross(ray.direction, along) == 0:

@@ -335,6 +335,32 @@ def test_a_small_shape_near_the_end_of_a_long_tilted_floor(small):
             check_frees(Rect(0, -1, 8, 1).at(*pose), small.at(x, 0, tilt).at(*pose))
 
 
+def test_dozens_of_pieces_within_the_tolerance_of_each_other():
+    """All of them touch, so it takes a bounded search for seams to answer at all."""
+    rng = seeded("crowd")
+    knots = rng.uniform(-1, 1, (2, 60, 2))
+    near = [Polyline(1e15 + knot) for knot in knots]
+    far = [Polyline([*knots[0], (1e25, 0)]), Polyline(knots[1])]
+    for (a, b), tolerance in ((near, 1e15 * 2**-47), (far, 1e25 * 2**-47)):
+        found = contact(a, b)
+        assert 0 < found.depth < 2 * tolerance
+        assert not intersects(a, b.at(*move_of(found)), touching=False)
+
+
+def test_a_heap_of_copies_leaves_a_seam():
+    walls = Compound([Rect(-2, 0, 4, 1), Rect(-2, -3, 4, 3)] * 50)
+    assert move_of(contact(walls, Compound([Point(0, 0)] * 100))) == pytest.approx((0, 1))
+
+
+def test_a_point_leaves_the_hub_of_a_wheel_by_its_one_short_slice():
+    angles = np.arange(200) * math.pi / 100
+    rim = np.c_[np.cos(angles), np.sin(angles)]
+    slices = [Polygon([(0, 0), rim[i - 1], rim[i]]) for i in range(200)]
+    slices[150] = slices[150].at(scale=0.5)
+    depth = contact(Compound(slices), Point(0, 0)).depth
+    assert depth == pytest.approx(0.5 * math.cos(math.pi / 200))
+
+
 def test_a_face_gives_two_points_and_a_corner_one():
     floor = Rect(0, 0, 10, 1)
     assert sorted(contact(floor, Rect(2, 0.5, 3, 3)).points) == [(2, 0.75), (5, 0.75)]

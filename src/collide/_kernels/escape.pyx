@@ -4,16 +4,19 @@ Each pair of convex pieces is an obstacle among the moves of b, and the answer i
 move inside none of them. The search knows only the obstacles that it has run into. It tries the
 nearest exit from those; if some other obstacle covers that exit, it learns that one and goes on.
 So the cost follows the geometry around the overlap, not the size of the shapes.
+
+Where dozens of pieces lie within the tolerance of each other, all of them touch, and telling a seam
+from a gap has no useful bound. So the exits within a nudge of one distance, a round, share a limit
+on that work. Past it the search skips the rest of the round: it ends further out, but free.
 """
 
 from libc.math cimport INFINITY, fabs, nextafter
 from libc.stdlib cimport free
 
 from collide._geom.memory cimport Buffer, allocate, append, new_buffer
-from collide._geom.signals cimport poll_signals
 from collide._geom.vec cimport (
-    Box, Vec, box, box_holds, boxes_meet, centre_of, greater, grown, length, lesser, magnitude,
-    negated, plus, point_box, same, shifted, times, unit, vec,
+    Box, Vec, box, box_holds, boxes_meet, centre_of, greater, grown, largest, length, lesser,
+    magnitude, minus, negated, plus, point_box, same, shifted, times, unit, vec,
 )
 from collide._index.search cimport Probe, still_probe
 from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
@@ -25,8 +28,15 @@ from collide._kernels.obstacle cimport (
 )
 from collide._kernels.overlap cimport hits, rule_of
 from collide._kernels.touches cimport (
-    Touch, Touches, is_in_seam, parting_step, resting_normal, set_outer_points,
+    NUDGE, Effort, Touch, Touches, is_in_seam, is_used_up, parting_step, resting_normal,
+    set_outer_points, tick,
 )
+
+
+cdef enum:
+    EFFORT_PER_ROUND = 500000
+    EFFORT_PER_TOUCH = 500  # on top of that, so that a long shape can still fit a long gap
+    MAX_PAID_TOUCHES = 4000
 
 
 cdef struct Known:
@@ -44,6 +54,9 @@ cdef struct Escape:
     Buffer known
     Buffer touching
     Room room
+    double round_start  # a distance
+    Buffer seams  # the moves of this round that ended in one
+    Effort effort
 
 
 cdef void forget_passed(Escape* search) noexcept nogil:
@@ -81,6 +94,7 @@ cdef int learn(Escape* search, const Geom* a, const Geom* b) except -1 nogil:
     known = <Known*>search.known.items
     for i in range(search.known.count - 1):
         if boxes_meet(known[i].box, added.box):
+            tick(&search.effort)
             add_shared_exits(&search.exits, &added.obstacle, &known[i].obstacle)
     return 0
 
@@ -91,6 +105,16 @@ cdef bint is_known_to_be_covered(const Escape* search, Vec move) noexcept nogil:
     for i in range(search.known.count - 1, -1, -1):
         if box_holds(known[i].box, point_box(move)) and (
                 separation(&known[i].obstacle, move).gap < -search.exits.tolerance):
+            return True
+    return False
+
+
+cdef bint is_known_seam(const Escape* search, Vec move) noexcept nogil:
+    """Neighbouring obstacles share corners, so one exit comes up many times."""
+    cdef const Vec* seams = <Vec*>search.seams.items
+    cdef Py_ssize_t i
+    for i in range(search.seams.count - 1, -1, -1):
+        if largest(minus(move, seams[i])) <= 0.125 * search.exits.tolerance:
             return True
     return False
 
@@ -113,6 +137,7 @@ cdef int examine(Escape* search, Vec move, Touch* deepest) except -1 nogil:
     while next_piece(&of_b, 0, &b):
         start_pieces(&of_a, search.a, probe_at(b.geom.box, move, search.exits.tolerance))
         while next_piece(&of_a, 0, &a):
+            tick(&search.effort)
             obstacle = obstacle_for(a.geom, b.geom, sides_in(&search.room, a.geom, b.geom))
             apart = separation(&obstacle, move)
             tolerance = greater(search.exits.tolerance, obstacle.tolerance)
@@ -129,6 +154,7 @@ cdef Touches touches_at(Escape* search, Vec move) noexcept nogil:
     cdef Py_ssize_t i
     touches.items, touches.count = <Touch*>search.touching.items, search.touching.count
     touches.move, touches.tolerance, touches.room = move, search.exits.tolerance, &search.room
+    touches.effort = &search.effort
     for i in range(touches.count):
         touches.tolerance = greater(
             touches.tolerance, tolerance_for(touches.items[i].a.box, touches.items[i].b.box))
@@ -140,16 +166,22 @@ cdef int is_free(Escape* search, Vec move) except -1 nogil:
     cdef Touch deepest
     cdef Touches touches
     cdef Py_ssize_t i
-    if is_known_to_be_covered(search, move):
+    if is_known_seam(search, move) or is_known_to_be_covered(search, move):
         return False
     if examine(search, move, &deepest):
         learn(search, deepest.a, deepest.b)
         return False
     touches = touches_at(search, move)
+    search.effort.allowed = EFFORT_PER_ROUND + EFFORT_PER_TOUCH * min(
+        touches.count, <Py_ssize_t>MAX_PAID_TOUCHES)
     if not is_in_seam(&touches):
         return True
+    (<Vec*>append(&search.seams, 1, sizeof(Vec)))[0] = move
     for i in range(touches.count):
         learn(search, touches.items[i].a, touches.items[i].b)
+        search.effort.spent += i
+        if is_used_up(&search.effort):
+            break
     return False
 
 
@@ -174,21 +206,24 @@ cdef inline void drop_noise(Exit* way, double tolerance) noexcept nogil:
         way.move, way.distance, way.normal = move, length(move), unit(move)
 
 
+cdef inline void start_round(Escape* search, double distance) noexcept nogil:
+    search.round_start, search.seams.count, search.effort.spent = distance, 0, 0
+
+
 cdef int find_exit(Escape* search, Exit* way) except -1 nogil:
     cdef Exit last_resort = past_the_bounds(search.a.box, search.b.box)
     cdef Touch unused
-    cdef double polled = 0
-    cdef unsigned int tried = 0
     search.exits.furthest = last_resort.distance
     way.distance, way.move, way.normal = 0, vec(0, 0), last_resort.normal
-    while not is_free(search, way.move):
+    start_round(search, 0)
+    while is_used_up(&search.effort) or not is_free(search, way.move):
         if not take_nearest(&search.exits, way):
             way[0] = last_resort
             return examine(search, way.move, &unused)
         drop_noise(way, search.exits.tolerance)
-        tried += 1
-        if tried % 64 == 0:
-            poll_signals(&polled)
+        if way.distance > search.round_start + NUDGE * search.exits.tolerance:
+            start_round(search, way.distance)
+        tick(&search.effort)
     return 0
 
 
@@ -248,8 +283,9 @@ cdef int escape(const Geom* a, const Geom* b, Contact* contact) except -1 nogil:
     cdef Exit way
     cdef Py_ssize_t i
     search.a, search.b = a, b
-    search.known = search.touching = search.exits.heap = new_buffer()
+    search.known = search.touching = search.seams = search.exits.heap = new_buffer()
     search.exits.nearest = search.exits.tolerance = 0
+    search.effort.allowed, search.effort.ticks, search.effort.polled = EFFORT_PER_ROUND, 0, 0
     open_room(&search.room)
     try:
         find_exit(&search, &way)
@@ -270,5 +306,6 @@ cdef int escape(const Geom* a, const Geom* b, Contact* contact) except -1 nogil:
             free((<Known*>search.known.items)[i].obstacle.sides)
         free(search.known.items)
         free(search.touching.items)
+        free(search.seams.items)
         free(search.exits.heap.items)
         close_room(&search.room)

@@ -2,6 +2,7 @@
 
 from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from collide._geom.memory cimport allocate
 from collide._geom.vec cimport (
@@ -16,7 +17,6 @@ from collide._kernels.obstacle cimport Obstacle, obstacle_for, separation, sides
 
 cdef enum:
     MAX_NORMALS = 24  # directions to try; more than meet at one point of any ordinary level
-    NUDGE = 4096  # a trial move, in tolerances: far above rounding, and far below any feature
 
 
 cdef int add_normal(Vec* normals, int count, Vec normal) noexcept nogil:
@@ -48,6 +48,8 @@ cdef int list_normals(const Touches* touches, Vec* normals) except -1 nogil:
 
 cdef inline double gap_after(const Touches* touches, const Touch* touch, Vec move) except? -1 nogil:
     cdef Obstacle obstacle
+    touches.effort.spent += 1
+    tick(touches.effort)
     obstacle = obstacle_for(touch.a, touch.b, sides_in(touches.room, touch.a, touch.b))
     return separation(&obstacle, move).gap
 
@@ -133,6 +135,8 @@ cdef int is_in_cusp(const Touches* touches, Touch* spare) except -1 nogil:
     cdef Vec slide
     cdef Py_ssize_t i
     for i in range(touches.count):
+        if is_used_up(touches.effort):
+            break
         touch = touches.items + i
         slide = times(left_of(touch.normal),
                       sqrt(NUDGE * touches.tolerance * (touch.a.radius + touch.b.radius)))
@@ -142,9 +146,12 @@ cdef int is_in_cusp(const Touches* touches, Touch* spare) except -1 nogil:
     return False
 
 
-cdef int is_locked_at(const Touches* touches, const Contact* stretches, Vec place,
+cdef int is_locked_at(Touches* touches, const Contact* stretches, Vec place,
                       Touch* spare) except -1 nogil:
-    """Whether no small move parts all the pairs that touch at that one place."""
+    """Whether no small move parts all the pairs that touch at that one place. If so, keeps those.
+
+    It must be known that no nudge parts all of `touches`.
+    """
     cdef Touches here = touches[0]
     cdef Vec along, direction
     cdef Py_ssize_t i
@@ -155,15 +162,20 @@ cdef int is_locked_at(const Touches* touches, const Contact* stretches, Vec plac
                 16 * touches.tolerance * touches.tolerance):
             spare[here.count], direction = touches.items[i], touches.items[i].normal
             here.count += 1
-    return (here.count > 1 and best_opening(&here, &direction) < 1
-            and not is_in_cusp(&here, spare + here.count))
+    tick(touches.effort)
+    if here.count < 2 or (here.count < touches.count and best_opening(&here, &direction) >= 1) or (
+            is_in_cusp(&here, spare + here.count)):
+        return False
+    memcpy(touches.items, here.items, here.count * sizeof(Touch))
+    touches.count = here.count
+    return True
 
 
 cdef inline bint has_thin_piece(const Touch* touch) noexcept nogil:
     return is_thin(touch.a) or is_thin(touch.b)
 
 
-cdef int is_any_thin_piece_locked(const Touches* touches) except -1 nogil:
+cdef int is_any_thin_piece_locked(Touches* touches) except -1 nogil:
     cdef Contact* stretches = <Contact*>allocate(touches.count, sizeof(Contact))
     cdef Touch* spare = NULL
     cdef Py_ssize_t i
@@ -173,7 +185,7 @@ cdef int is_any_thin_piece_locked(const Touches* touches) except -1 nogil:
             stretches[i].normal = touches.items[i].normal
             set_own_points(touches, touches.items + i, stretches + i)
         for i in range(touches.count):
-            if has_thin_piece(touches.items + i) and (
+            if is_used_up(touches.effort) or has_thin_piece(touches.items + i) and (
                     is_locked_at(touches, stretches, stretches[i].first, spare)
                     or is_locked_at(touches, stretches, stretches[i].second, spare)):
                 return True
@@ -183,10 +195,11 @@ cdef int is_any_thin_piece_locked(const Touches* touches) except -1 nogil:
         free(spare)
 
 
-cdef int is_in_seam(const Touches* touches) except -1 nogil:
+cdef int is_in_seam(Touches* touches) except -1 nogil:
     """A piece with no width overlaps nothing in a seam, yet it is not free there.
 
     It is held from all sides at one place. In a gap that fits exactly, it is held at several.
+    In a seam, only the pairs that hold it are kept. Once the effort is used up, doubt is a seam.
     """
     cdef Vec direction
     cdef Py_ssize_t i

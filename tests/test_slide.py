@@ -325,3 +325,24 @@ def test_a_bad_slide_moves_nothing():
     with pytest.raises(KeyError):
         world.slide(walker + 1, (1, 0))
     assert world.pose(walker) == (9e49, 1, 0)
+
+
+def test_the_order_of_walls_with_the_same_bounds_does_not_pick_the_way_out():
+    """A sort that left such ties would break them differently with each C library."""
+    square = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    walls = [Polygon(square[:k] + square[k + 1 :]) for k in range(4)]
+    rng = seeded("ties")
+    for walker in (BOX, WALKERS["ball"], WALKERS["point"]):
+        ends = set()
+        for _ in range(30):
+            world, mover = world_with([walls[k] for k in rng.permutation(4)], walker, 0.5, 0.5)
+            ends.add(tuple(world.slide(mover, (0, 0)).position))
+        [(x, y)] = ends
+        assert math.hypot(x - 0.5, y - 0.5) == (0.5 if walker == Point(0, 0) else 0.75)
+
+
+def test_a_knot_of_a_few_ulps_gets_out_of_another():
+    wall, knot = map(Polyline, seeded("knots").uniform(-1, 1, (2, 60, 2)))
+    world, mover = world_with(wall.at(1e15, 1e15), knot, 1e15, 1e15)
+    assert math.dist(world.slide(mover, (0, 0)).position, (1e15, 1e15)) < 2 * 1e15 * 2**-47
+    assert not intersects(world.shape(mover), wall.at(1e15, 1e15), touching=False)

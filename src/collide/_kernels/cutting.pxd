@@ -1,13 +1,22 @@
 # Any shape as convex pieces, for the queries that need them: contact and sweep.
 
+from libc.string cimport memcmp
+
+from collide._geom.vec cimport Box, Vec, sign
 from collide._index.search cimport Probe
 from collide._index.tree cimport NO_ITEM
-from collide._kernels.geom cimport COMPOUND, Geom, is_convex
+from collide._kernels.geom cimport COMPOUND, Geom, is_convex, vertices
 from collide._kernels.items cimport Ranked, next_ranked, start_ranked
 
 
 cdef int cut_into_pieces(Geom* pieces, const Geom* g, int max_vertices) except -1 nogil
 cdef const Geom* pieces_of(const Geom* g) except NULL nogil
+
+
+cdef inline int compare_pieces(const Geom* a, const Geom* b) noexcept nogil:
+    """Only copies of one convex piece tie. Each C library's qsort leaves ties its own way."""
+    return (memcmp(&a.box, &b.box, sizeof(Box)) or a.kind - b.kind or a.count - b.count
+            or sign(a.radius - b.radius) or memcmp(vertices(a), vertices(b), a.count * sizeof(Vec)))
 
 
 cdef struct Piece:

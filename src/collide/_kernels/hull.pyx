@@ -1,6 +1,7 @@
 """The exact convex hull, by Andrew's monotone chain."""
 
 from libc.stdlib cimport qsort
+from libc.string cimport memcmp
 
 from collide._geom.predicates cimport orient
 from collide._geom.vec cimport Vec, sign
@@ -9,7 +10,8 @@ from collide._geom.vec cimport Vec, sign
 cdef int compare_points(const void* first, const void* second) noexcept nogil:
     cdef const Vec* a = <const Vec*>first
     cdef const Vec* b = <const Vec*>second
-    return sign(a.x - b.x) if a.x != b.x else sign(a.y - b.y)
+    # The bits order 0.0 and -0.0, which each C library's qsort would leave its own way.
+    return sign(a.x - b.x) or sign(a.y - b.y) or memcmp(a, b, sizeof(Vec))
 
 
 cdef void sort_points(Vec* points, Py_ssize_t count) noexcept nogil:

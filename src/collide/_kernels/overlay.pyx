@@ -37,10 +37,15 @@ cdef struct Event:
     Cover change
 
 
+cdef inline int compare_places(const Event* a, const Event* b) noexcept nogil:
+    return compare_crossings(a.edge[0], a.edge[1], a.start, a.end, b.start, b.end)
+
+
 cdef int compare_events(const void* first, const void* second) noexcept nogil:
     cdef const Event* a = <const Event*>first
     cdef const Event* b = <const Event*>second
-    return compare_crossings(a.edge[0], a.edge[1], a.start, a.end, b.start, b.end)
+    return (compare_places(a, b) or a.shape - b.shape or a.change.sides - b.change.sides
+            or a.change.along - b.change.along)
 
 
 cdef inline bint is_above_start(Vec v, Vec p, Vec q) noexcept nogil:
@@ -134,7 +139,7 @@ cdef int facts_through(Event* events, Py_ssize_t count, Cover* covers) noexcept 
     for i in range(count):
         covers[events[i].shape].sides ^= events[i].change.sides
         covers[events[i].shape].along += events[i].change.along
-        if i + 1 == count or compare_events(events + i, events + i + 1) != 0:
+        if i + 1 == count or compare_places(events + i, events + i + 1) != 0:
             facts |= facts_of(covers[0], covers[1])
     return facts
 

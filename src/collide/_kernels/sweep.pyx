@@ -11,7 +11,7 @@ from collide._geom.vec cimport (
 )
 from collide._index.search cimport Probe, arrival, moving_probe, still_probe
 from collide._kernels.corners cimport Meeting, settle_normal
-from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
+from collide._kernels.cutting cimport Piece, Pieces, compare_pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, is_convex, is_thin, vertices
 from collide._kernels.manifold cimport Contact, padding_for, set_points, tolerance_for
 from collide._kernels.motion cimport GRAZE, IMPACT, IN_LINE, Graze, Impact, Motion, stopping_gap
@@ -181,7 +181,8 @@ cdef int sweep_against(Sweep* search, const Geom* target, long long index) excep
 cdef int compare_grazes(const void* first, const void* second) noexcept nogil:
     cdef const Graze* a = <const Graze*>first
     cdef const Graze* b = <const Graze*>second
-    return sign(a.start - b.start) or sign(a.index - b.index) or sign(a.end - b.end)
+    return (sign(a.start - b.start) or sign(a.index - b.index) or sign(a.end - b.end)
+            or compare_pieces(a.target, b.target) or compare_pieces(a.mover, b.mover))
 
 
 cdef inline bint lies_ahead(const Graze* graze, bint is_joint) noexcept nogil:

@@ -2,7 +2,6 @@
 
 from libc.math cimport INFINITY, M_PI, fabs, nextafter
 from libc.stdlib cimport free, qsort
-from libc.string cimport memcmp
 
 from collide._geom.memory cimport Buffer, append, new_buffer
 from collide._geom.rotation cimport axis_at, turned
@@ -12,7 +11,7 @@ from collide._index.shelf cimport Browse, browse_by_box
 from collide._index.tree cimport no_slab
 from collide._kernels.build cimport copy_geom, finish_compound, place, release, reserve_parts
 from collide._kernels.contact cimport contact_of_meeting
-from collide._kernels.cutting cimport Piece, Pieces, next_piece, start_pieces
+from collide._kernels.cutting cimport Piece, Pieces, compare_pieces, next_piece, start_pieces
 from collide._kernels.geom cimport Geom, clear, is_thin, vertices
 from collide._kernels.manifold cimport (
     Contact, furthest, padding_for, rounded, tolerance_for, without_noise,
@@ -55,8 +54,8 @@ cdef int is_overlapped(const Slider* slider, bint touching) except -1 nogil:
     return False
 
 
-cdef int compare_pieces(const void* first, const void* second) noexcept nogil:
-    return memcmp(&(<const Geom**>first)[0].box, &(<const Geom**>second)[0].box, sizeof(Box))
+cdef int compare_listed(const void* first, const void* second) noexcept nogil:
+    return compare_pieces((<const Geom**>first)[0], (<const Geom**>second)[0])
 
 
 cdef int list_pieces(const Scope* scope, Box near, Buffer* pieces) except -1 nogil:
@@ -71,7 +70,7 @@ cdef int list_pieces(const Scope* scope, Box near, Buffer* pieces) except -1 nog
         while next_piece(&cursor, 0, &piece):
             (<const Geom**>append(pieces, 1, sizeof(Geom*)))[0] = piece.geom
     if pieces.count > 1:  # a copy of the world, indexed afresh, must break ties the same way
-        qsort(pieces.items, pieces.count, sizeof(Geom*), compare_pieces)
+        qsort(pieces.items, pieces.count, sizeof(Geom*), compare_listed)
     return 0
 
 

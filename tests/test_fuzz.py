@@ -55,6 +55,12 @@ def test_a_saved_world_that_lacks_a_field(key):
         World().__setstate__(state)
 
 
+@pytest.mark.parametrize("change", [{"next_id": 2**64}, {"pairs": [0, 2**64]}], ids=str)
+def test_a_saved_world_with_an_id_past_64_bits(change):
+    with pytest.raises(ValueError, match="saved world"):
+        World().__setstate__(World().__reduce__()[2] | change)
+
+
 def test_a_sprite_too_wide_for_a_float():
     with pytest.raises(ValueError, match="width is too large"):
         loaded(document("body_editor"))["hero"].shape(10**400, 1)

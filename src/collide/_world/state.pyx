@@ -53,6 +53,13 @@ cdef cnp.ndarray restore_state(Store* store, dict nestings, object state):
         raise ValueError("this is not a saved world, or a later release of collide saved it")
     if missing := {"objects", "next_id", "pairs"} - state.keys():
         raise ValueError(f"a saved world lacks its {' and '.join(sorted(missing))}")
+    try:
+        return restore_fields(store, nestings, state)
+    except KeyError as error:  # how an id too large for 64 bits is refused elsewhere
+        raise ValueError(f"in a saved world, {error.args[0]}") from None
+
+
+cdef cnp.ndarray restore_fields(Store* store, dict nestings, object state):
     for saved in state["objects"]:
         restore_object(store, nestings, tuple(saved))
     if not store.next_id <= read_id(state["next_id"]) < 2**53:

@@ -20,6 +20,19 @@ def test_the_first_cases_find_no_fault(target):
         run_case(seed)
 
 
+FOUND = {
+    "a ray passes a far, tiny circle": 1027520,
+    "a placed rect at the limit": 1018855,
+    "contact among pieces of the least size": 102088,
+    "a slide among pieces that all touch": 8868,
+}
+
+
+@pytest.mark.parametrize("seed", FOUND.values(), ids=FOUND)
+def test_a_case_that_once_showed_a_fault(seed):
+    run_case(seed)
+
+
 @pytest.mark.parametrize(
     "result",
     [

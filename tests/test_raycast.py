@@ -194,6 +194,15 @@ def test_a_ray_passes_beside_a_tiny_shape_that_is_far_ahead(far):
         assert raycast(target, (99.4, 100.3), (0, 0.1)).distance == pytest.approx(3.5e38)
 
 
+@pytest.mark.parametrize("way", [(1, 0), (0, 1), (-1, 0), (0, -1)], ids=repr)
+def test_the_length_of_a_direction_along_an_axis_rounds_nothing(way):
+    gaps, lengths = np.arange(1, 100)[:, None], np.arange(1, 100) / 10
+    origins, directions = -(gaps[..., None] + 1) * way, lengths[:, None] * way
+    for target in (collide.Rect(-1, -1, 2, 2), collide.Circle(0, 0, 1)):
+        assert (raycast(target, origins, directions, gaps).distance == gaps).all()
+        assert raycast(target, origins[4, 0], directions[48], 5).distance == 5
+
+
 @pytest.mark.parametrize(("scale", "offset"), FRAMES)
 def test_any_unit_and_place(scale, offset):
     rng = seeded("ray frames", scale, offset)

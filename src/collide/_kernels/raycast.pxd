@@ -1,13 +1,13 @@
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 
-from collide._geom.vec cimport Vec, dot, largest, lesser, point_box, unit, vec
+from collide._geom.vec cimport Vec, dot, largest, lesser, point_box, sign, unit, vec
 from collide._index.search cimport Probe, moving_probe
 from collide._kernels.geom cimport Geom
 
 
 cdef struct Ray:
     Vec origin
-    Vec direction  # the user's, times a power of two, so that tests against it are exact
+    Vec direction  # the user's, scaled without rounding, so that tests against it are exact
     double length  # of `direction`
     Vec forward  # of length one
 
@@ -32,7 +32,9 @@ cdef inline bint is_direction(Vec v) noexcept nogil:
 cdef inline Ray ray_from(Vec origin, Vec direction) noexcept nogil:
     cdef Ray ray
     cdef int exponent
-    if not 1e-3 < largest(direction) < 1e3:
+    if direction.x == 0 or direction.y == 0:  # so that distances along an axis need no rounding
+        direction = vec(sign(direction.x), sign(direction.y))
+    elif not 1e-3 < largest(direction) < 1e3:
         frexp(largest(direction), &exponent)
         direction = vec(ldexp(direction.x, -exponent), ldexp(direction.y, -exponent))
     ray.origin, ray.direction, ray.length = origin, direction, sqrt(dot(direction, direction))

@@ -346,3 +346,25 @@ def test_a_knot_of_a_few_ulps_gets_out_of_another():
     world, mover = world_with(wall.at(1e15, 1e15), knot, 1e15, 1e15)
     assert math.dist(world.slide(mover, (0, 0)).position, (1e15, 1e15)) < 2 * 1e15 * 2**-47
     assert not intersects(world.shape(mover), wall.at(1e15, 1e15), touching=False)
+
+
+@pytest.mark.parametrize(
+    "stick",
+    [Rect(0, 0, 0, 3), Polyline([(0, 0), (0, 1), (0, 3)]), Compound([Segment(0, 0, 0, 3)])],
+    ids=repr,
+)
+def test_any_kind_of_stick_gets_out_of_a_seam(stick):
+    world, mover = world_with([Rect(-2, -2, 2, 2), Rect(0, -2, 2, 2)], stick, 0, -0.5)
+    assert tuple(world.slide(mover, (0, 0)).position) == pytest.approx((0, 0))
+    bow = Polygon([(-4, 1), (-4, -1), (0, 1), (-1, 0), (-2, -1), (-4, 0)])
+    world, mover = world_with(bow, stick, -3, -3)
+    assert tuple(world.slide(mover, (0, 0)).position) == pytest.approx((-3, -3.5))
+
+
+@pytest.mark.parametrize("size", [5e-324, 1e-315, 1.4e-309, 3e-309, 1e-308])
+def test_a_slide_ends_among_subnormal_numbers(size):
+    rng = seeded("subnormal", size)
+    for _ in range(50):
+        walls = collide.Rects(rng.integers(-3, 4, (8, 4)) * size)
+        world, mover = world_with(walls, Rect(0, 0, size, 2 * size), 0, 0)
+        assert math.hypot(*world.slide(mover, (size, -size)).position) < 1e-290

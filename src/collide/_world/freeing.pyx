@@ -5,7 +5,9 @@ from libc.stdlib cimport free, qsort
 
 from collide._geom.memory cimport Buffer, append, new_buffer
 from collide._geom.rotation cimport axis_at, turned
-from collide._geom.vec cimport Box, Vec, advanced, grown, longer_side, negated, same, times, vec
+from collide._geom.vec cimport (
+    TINY, Box, Vec, advanced, greater, grown, longer_side, negated, same, times, vec,
+)
 from collide._index.search cimport still_probe
 from collide._index.shelf cimport Browse, browse_by_box
 from collide._index.tree cimport no_slab
@@ -160,6 +162,7 @@ cdef int nudge_free(Slider* slider, Vec hint, double tolerance) except -1 nogil:
     """
     cdef Vec start = slider.pose.position
     cdef Separation tightest
+    tolerance = greater(tolerance, TINY)  # a step that underflowed would never grow
     cdef double step = tolerance / 16
     cdef int turn
     while step < MAX_NUDGE * tolerance:
@@ -262,20 +265,31 @@ cdef int leave_seam(Slider* slider, double tolerance) except -1 nogil:
     return 0
 
 
+cdef int has_thin_piece(const Geom* g) except -1 nogil:
+    cdef Pieces cursor
+    cdef Piece piece
+    start_pieces(&cursor, g, still_probe(g.box))
+    while next_piece(&cursor, 0, &piece):
+        if is_thin(piece.geom):
+            return True
+    return False
+
+
 cdef int set_free(Slider* slider) except -1 nogil:
     """Takes the shortest way out."""
     cdef Contact contact
     cdef double tolerance
+    cdef bint thin = has_thin_piece(&slider.placed)
     cdef int _push
     for _push in range(MAX_PUSHES):
         # Something with no width can be deep in a seam while it only touches.
-        if not is_overlapped(slider, is_thin(&slider.placed)):
+        if not is_overlapped(slider, thin):
             break
         find_way_out(slider, &contact, &tolerance)
         if contact.depth <= tolerance:
             if is_overlapped(slider, False):
                 nudge_free(slider, contact.normal, tolerance)
-            return leave_seam(slider, tolerance) if is_thin(&slider.placed) else 0
+            return leave_seam(slider, tolerance) if thin else 0
         shift(slider, contact.normal, contact.depth)
     return 0
 

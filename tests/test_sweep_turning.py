@@ -120,6 +120,30 @@ def test_a_resting_box_tips_over_its_corner_but_not_into_the_floor(angle):
     assert sweep(box, (0, 0), floor, turn=-1, pivot=(0, 0)).fraction == 0
 
 
+@pytest.mark.parametrize("angle", [0, math.pi / 2, math.pi, 0.4, -2])
+@pytest.mark.parametrize("turn", [1e-6, -1e-6, 0.1, -0.1])
+def test_a_box_that_starts_corner_to_corner_may_leave_but_not_enter(angle, turn):
+    box, other = Rect(-1, -1, 2, 2).at(angle=angle), Rect(1, 1, 2, 2).at(angle=angle)
+    for motion in [(-1, 1), (1, -1), (-1, 0), (0, -1), (0, 0), (-1, -1), (1, 1), (1, 2)]:
+        hit = sweep(box, tuple(Point(*motion).at(angle=angle)), other, turn=turn, pivot=(0, 0))
+        assert hit.fraction == 0 if min(motion) > 0 else hit is None
+
+
+@pytest.mark.parametrize("turn", [1e-17, -1e-17, 1e-13, 0.1])
+def test_a_stick_that_stands_on_a_seam_cannot_go_down_it(turn):
+    for mover in (Point(0, 0), Segment(0, 0, 0, 1)):
+        assert sweep(mover, (0, -3), FLOOR, turn=turn, pivot=(0, 1)).fraction == 0
+
+
+@pytest.mark.parametrize("size", [1e-309, 1e-305, 1e-300, 1e-295, 1e-290, 1e-285])
+def test_it_ends_among_the_smallest_numbers(size):
+    rng = seeded("smallest", size)
+    for _ in range(20):
+        chain = Polyline(rng.uniform(1, 4, (9, 2)) * size)
+        wall = Rect(-9 * size, -9 * size, 9 * size, 18 * size)
+        assert 0 <= sweep(chain, (size, 0), wall, turn=3, pivot=(0, 0)).fraction <= 1
+
+
 def test_a_capsule_swings_about_its_resting_end():
     hit = sweep(Capsule(0, 0.5, 0, 3, 0.5), (0, 0), FLOOR, turn=math.pi, pivot=(0, 0.5))
     assert hit.fraction == pytest.approx(0.5)

@@ -12,12 +12,13 @@ from collide._geom.memory cimport allocate
 from collide._geom.rotation cimport axis_at, small_axis, turned
 from collide._geom.signals cimport poll_signals
 from collide._geom.vec cimport (
-    EPSILON, TINY, Vec, advanced, box_around, centre_of, cross, dot, greater, grown, largest,
-    left_of, lesser, longer_side, minus, negated, plus, times, unit, vec,
+    EPSILON, TINY, Box, Vec, advanced, box_around, centre_of, cross, dot, greater, grown, largest,
+    left_of, length, lesser, longer_side, minus, negated, plus, times, unit, vec,
 )
-from collide._kernels.geom cimport POLYGON, Geom, vertices
+from collide._kernels.geom cimport POLYGON, Geom, is_thin, vertices
 from collide._kernels.manifold cimport Contact, furthest, set_points, tolerance_for
 from collide._kernels.motion cimport CLEAR, IMPACT, Impact, Motion, on_line_gap
+from collide._kernels.nearest cimport inverse_square, squared_to_edge
 from collide._kernels.obstacle cimport Obstacle, Separation, Side, obstacle_for, separation
 from collide._kernels.straight cimport is_flat
 
@@ -106,14 +107,15 @@ cdef inline bint track_nearest(const Geom* target, const Geom* moved, double tol
                                Features* near, Separation* apart) noexcept nogil:
     """GJK from the features of the last step, which seldom change. False if it is not sure."""
     cdef const Vec* fixed = vertices(target)
+    cdef const Vec* ring = vertices(moved)
     cdef Vec axis, first, least
     cdef Link link
     cdef int tries
     for tries in range(MAX_TRIES):
-        axis = axis_between(fixed, moved.ring, near)
+        axis = axis_between(fixed, ring, near)
         link = shortest_link(target, moved, axis)
-        first = minus(moved.ring[near.first.mover], fixed[near.first.target])
-        least = minus(moved.ring[link.mover], fixed[link.target])
+        first = minus(ring[near.first.mover], fixed[near.first.target])
+        least = minus(ring[link.mover], fixed[link.target])
         if dot(minus(first, least), axis) <= 0.125 * tolerance * largest(axis):
             apart.normal = unit(axis)
             apart.gap = dot(least, apart.normal) - (target.radius + moved.radius)
@@ -146,6 +148,11 @@ cdef inline double length_at_most(Vec v) noexcept nogil:
     return greater(fabs(v.x), fabs(v.y)) + 0.4143 * lesser(fabs(v.x), fabs(v.y))
 
 
+cdef inline double speed_of(const Step* step, const Motion* motion, Vec arm) noexcept nogil:
+    """Along the axis, of the mover's point at that arm from the pivot."""
+    return dot(motion.move, step.normal) + motion.turn * cross(arm, step.normal)
+
+
 cdef double step_with_still_axis(const Step* step, const Geom* mover, const Motion* motion,
                                  const Geom* target) noexcept nogil:
     cdef double level = (furthest(vertices(target), target.count, step.normal) + target.radius
@@ -154,20 +161,21 @@ cdef double step_with_still_axis(const Step* step, const Geom* mover, const Moti
     cdef Vec vertex, arm
     cdef int i
     for i in range(step.nearest.mover, step.nearest.mover + mover.count):
-        vertex = mover.ring[i - mover.count if i >= mover.count else i]
+        vertex = vertices(mover)[i - mover.count if i >= mover.count else i]
         arm, h.gap = minus(vertex, step.pivot), dot(vertex, step.normal) - level
-        h.speed = dot(motion.move, step.normal) + turn * cross(arm, step.normal)
+        h.speed = speed_of(step, motion, arm)
         h.acceleration = -turn * turn * dot(arm, step.normal)
         h.max_acceleration = turn * turn * length_at_most(arm)
         h.max_jerk = fabs(turn) * h.max_acceleration
-        allowed = time_clear(step, h, allowed)
+        if (allowed := time_clear(step, h, allowed)) == 0:
+            break
     return allowed
 
 
 cdef double step_with_turning_axis(const Step* step, const Geom* mover, const Motion* motion,
                                    const Geom* target) noexcept nogil:
-    cdef double level = (-furthest(mover.ring, mover.count, negated(step.normal)) - target.radius
-                         - mover.radius), allowed = step.rest, turn = motion.turn
+    cdef double level = (-furthest(vertices(mover), mover.count, negated(step.normal))
+                         - target.radius - mover.radius), allowed = step.rest, turn = motion.turn
     cdef double drift = fabs(turn) * motion.distance
     cdef Height h
     cdef Vec vertex, arm
@@ -175,11 +183,12 @@ cdef double step_with_turning_axis(const Step* step, const Geom* mover, const Mo
     for i in range(step.nearest.target, step.nearest.target + target.count):
         vertex = vertices(target)[i - target.count if i >= target.count else i]
         arm, h.gap = minus(vertex, step.pivot), level - dot(vertex, step.normal)
-        h.speed = dot(motion.move, step.normal) + turn * cross(arm, step.normal)
+        h.speed = speed_of(step, motion, arm)
         h.acceleration = turn * (turn * dot(arm, step.normal) + 2 * cross(step.normal, motion.move))
         h.max_acceleration = turn * turn * (length_at_most(arm) + motion.distance) + 2 * drift
         h.max_jerk = fabs(turn) * (h.max_acceleration + drift)
-        allowed = time_clear(step, h, allowed)
+        if (allowed := time_clear(step, h, allowed)) == 0:
+            break
     return allowed
 
 
@@ -190,9 +199,45 @@ cdef void move_to(Geom* moved, const Geom* mover, const Motion* motion,
     cdef Vec pivot = advanced(motion.pivot, motion.move, fraction)
     cdef int i
     for i in range(mover.count):
-        moved.ring[i] = vertices(mover)[i] if fraction == 0 else plus(
-            pivot, turned(minus(vertices(mover)[i], motion.pivot), axis))
+        moved.ring[i] = plus(pivot, turned(minus(vertices(mover)[i], motion.pivot), axis))
     moved.box = grown(box_around(moved.ring, moved.count), moved.radius)
+
+
+cdef inline void set_axis(Step* step, Separation apart, double touching,
+                          double tolerance) noexcept nogil:
+    step.normal, step.floor = apart.normal, 0.5 * step.near
+    if apart.gap <= step.near:  # resting: it may stay so, or leave, but not sink
+        step.floor = greater(lesser(0.5 * apart.gap, apart.gap - 0.25 * tolerance),
+                             lesser(apart.gap, -0.5 * touching))
+
+
+cdef inline double step_with_either_axis(const Step* step, const Geom* mover, const Motion* motion,
+                                         const Geom* target) noexcept nogil:
+    return greater(step_with_still_axis(step, mover, motion, target),
+                   step_with_turning_axis(step, mover, motion, target))
+
+
+cdef double step_round_corner(Step step, const Obstacle* obstacle, const Geom* mover,
+                              const Motion* motion, const Geom* target,
+                              double tolerance) noexcept nogil:
+    """Corner to corner, either side of the obstacle's corner may be the one that it leaves by."""
+    cdef Vec blocked = step.normal, arm
+    cdef Separation apart
+    cdef double allowed = 0
+    cdef int i
+    for i in range(obstacle.count):
+        apart.normal = obstacle.sides[i].normal
+        apart.gap = -dot(obstacle.sides[i].start, apart.normal) - obstacle.radius
+        # The far side of a line is no way out.
+        if apart.gap < -obstacle.tolerance or largest(plus(apart.normal, blocked)) < 1e-6:
+            continue
+        set_axis(&step, apart, obstacle.tolerance, tolerance)
+        step.nearest = shortest_link(target, mover, plus(apart.normal, blocked))
+        arm = minus(vertices(mover)[step.nearest.mover], step.pivot)
+        # A piece with no width that only ran along the side could be going down a seam.
+        if not (is_thin(mover) or is_thin(target)) or speed_of(&step, motion, arm) > step.slow:
+            allowed = greater(allowed, step_with_either_axis(&step, mover, motion, target))
+    return allowed
 
 
 cdef double next_step(const Geom* moved, const Motion* motion, const Geom* target, Side* sides,
@@ -201,49 +246,46 @@ cdef double next_step(const Geom* moved, const Motion* motion, const Geom* targe
     """How much further it is safe to go. Zero is an impact."""
     cdef double touching = tolerance_for(target.box, moved.box)
     cdef double tolerance = touching + 64 * EPSILON * swing
-    cdef bint on_target_side = False, on_mover_side = False, on_line = False
     cdef Obstacle obstacle
     cdef Separation apart
     cdef Step step
-    if track_nearest(target, moved, tolerance, near, &apart):
-        on_target_side = near.first.target != near.second.target
-        on_mover_side = near.first.mover != near.second.mover
-    else:
+    cdef bint is_tracked = track_nearest(target, moved, tolerance, near, &apart)
+    if not is_tracked:
         obstacle = obstacle_for(target, moved, sides)
         apart = separation(&obstacle, vec(0, 0))
-        on_line = apart.gap < on_line_gap(tolerance) and is_flat(&obstacle, apart.normal)
-    step.normal = normal[0] = apart.normal
+    normal[0] = apart.normal
+    if apart.gap < -tolerance or not is_tracked and (
+            apart.gap < on_line_gap(tolerance) and is_flat(&obstacle, apart.normal)):
+        return 0
     step.nearest = near.first
     step.pivot, step.rest = advanced(motion.pivot, motion.move, fraction), 1.001 - fraction
-    step.near = greater(1e-10 * longer_side(moved.box), 2 * tolerance)
+    # Speeds under TINY would make the steps endless.
+    step.near = greater(1e-10 * longer_side(moved.box), 2 * tolerance) + 1e10 * TINY
     step.slow = 64 * EPSILON * (motion.distance + fabs(motion.turn) * swing)
-    step.floor = 0.5 * step.near
-    if apart.gap <= step.near:  # resting: it may stay so, or leave, but not sink
-        step.floor = greater(lesser(0.5 * apart.gap, apart.gap - 0.25 * tolerance),
-                             lesser(apart.gap, -0.5 * touching))
-    if apart.gap < -tolerance or on_line:
-        return 0
-    if on_target_side and not on_mover_side:
-        return step_with_still_axis(&step, moved, motion, target)
+    set_axis(&step, apart, touching, tolerance)
+    if not is_tracked:
+        return step_with_either_axis(&step, moved, motion, target) or step_round_corner(
+            step, &obstacle, moved, motion, target, tolerance)
+    cdef bint on_target_side = near.first.target != near.second.target
+    cdef bint on_mover_side = near.first.mover != near.second.mover
+    if apart.gap <= step.near or try_both and on_target_side == on_mover_side:
+        return step_with_either_axis(&step, moved, motion, target)
     if on_mover_side and not on_target_side:
         return step_with_turning_axis(&step, moved, motion, target)
-    cdef double allowed = step_with_still_axis(&step, moved, motion, target)
-    if allowed == step.rest or not try_both and apart.gap > step.near:
-        return allowed
-    return greater(allowed, step_with_turning_axis(&step, moved, motion, target))
+    return step_with_still_axis(&step, moved, motion, target)
 
 
 cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geom* target,
                  Side* sides, double limit, double* polled, Impact* impact) except -1 nogil:
     cdef double swing = swing_radius(mover, motion.pivot), fraction = 0, step
+    cdef const Geom* now = mover
     cdef Contact touch
     cdef Features near
     cdef int steps
     near.first = near.second = shortest_link(
         target, mover, minus(centre_of(mover.box), centre_of(target.box)))
     for steps in range(1, MAX_STEPS):
-        move_to(moved, mover, motion, fraction)
-        step = next_step(moved, motion, target, sides, fraction, swing, steps > FEW_STEPS, &near,
+        step = next_step(now, motion, target, sides, fraction, swing, steps > FEW_STEPS, &near,
                          &touch.normal)
         if not fraction + step > fraction or steps == MAX_STEPS - 1:
             break
@@ -252,12 +294,31 @@ cdef int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geo
             return CLEAR
         if steps % 256 == 16:
             poll_signals(polled)
-    set_points(&touch, vertices(target), target.count, moved.ring, moved.count, vec(0, 0),
-               target.radius - moved.radius, tolerance_for(target.box, moved.box))
+        move_to(moved, mover, motion, fraction)
+        now = moved
+    set_points(&touch, vertices(target), target.count, vertices(now), now.count, vec(0, 0),
+               target.radius - now.radius, tolerance_for(target.box, now.box))
     impact.fraction = impact.safe_fraction = fraction
     impact.normal, impact.point = touch.normal, times(plus(touch.first, touch.second), 0.5)
     impact.mover, impact.target, impact.at_corner = NULL, target, False
     return IMPACT
+
+
+cdef inline double half_diagonal(Box b) noexcept nogil:
+    return 0.5 * length(vec(b.max_x - b.min_x, b.max_y - b.min_y))
+
+
+cdef inline bint stays_far(Box mover, const Motion* motion, Box target) noexcept nogil:
+    """Whether the circles around the boxes never meet. The mover's stays close to its chord."""
+    if fabs(motion.turn) > 0.75:
+        return False
+    cdef Vec arm = minus(centre_of(mover), motion.pivot)
+    cdef Vec chord = plus(motion.move, minus(turned(arm, small_axis(motion.turn)), arm))
+    cdef double reach = (
+        half_diagonal(mover) + half_diagonal(target) + 4 * tolerance_for(mover, target)
+        + length_at_most(arm) * (0.125 * motion.turn * motion.turn + 1e-9) + 1e-9 * motion.distance)
+    return squared_to_edge(minus(centre_of(target), centre_of(mover)), chord,
+                           inverse_square(chord)) > 1.001 * reach * reach + TINY
 
 
 cdef int turning_impact(const Geom* mover, const Motion* motion, const Geom* target, Side* sides,
@@ -265,6 +326,8 @@ cdef int turning_impact(const Geom* mover, const Motion* motion, const Geom* tar
     """Returns IMPACT or, if there is none up to that fraction, CLEAR."""
     cdef Vec few[FEW_VERTICES]
     cdef Geom moved
+    if stays_far(mover.box, motion, target.box):
+        return CLEAR
     moved.kind, moved.count, moved.winding = POLYGON, mover.count, mover.winding
     moved.radius, moved.ring = mover.radius, few
     if mover.count > FEW_VERTICES:

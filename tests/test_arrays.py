@@ -281,3 +281,13 @@ def test_array_results_are_not_taken_for_single_ones():
 def test_bare_rows_are_told_how_to_be_wrapped():
     with pytest.raises(TypeError, match="wrap many in Points"):
         collide.intersects(collide.Circle(0, 0, 1), np.zeros((5, 2)))
+
+
+def test_errors_name_the_cause_of_likely_mistakes():
+    ball = collide.Circle(0, 0, 1)
+    with pytest.raises(TypeError, match="wrap many in"):
+        collide.intersects([ball, ball], ball)
+    with pytest.raises(TypeError, match="for a list of shapes, use Shapes"):
+        collide.Circles([ball, ball])
+    with pytest.raises(ValueError, match=r"vertices\[2\] must be a pair"):
+        collide.Polygon([(0, 0), (1, 1), (1,)])

@@ -274,3 +274,26 @@ def test_angles_and_nearness_of_vectors():
     assert Vec2.squaredDistance(right, down) == 13
     assert right.equals(Vec2(2 + 1.9e-6, 0))
     assert not right.equals(Vec2(2, 1.1e-6))
+
+
+def test_lists_of_objects_broadcast():
+    square = [(0, 0), (2, 0), (2, 2), (0, 2)]
+    rects = [Rect(1, 1, 1, 1), SimpleNamespace(x=5, y=0, width=1, height=1)]
+    points = [SimpleNamespace(x=1, y=1), SimpleNamespace(x=9, y=9)]
+    polygons = [SimpleNamespace(vertices=square), collide.Polygon(square).at(7, 0)]
+    assert Intersection2D.rectPolygon(rects, square).tolist() == [True, False]
+    assert Intersection2D.rectCircle(rects[0], points, 0.5).tolist() == [True, False]
+    assert Intersection2D.pointInPolygon((1, 1), polygons).tolist() == [True, False]
+    assert Intersection2D.pointInPolygon((1, 1), polygons[0]) is True
+    with pytest.raises(TypeError, match="expected a rect, not OBB"):
+        Intersection2D.rectRect([collide.OBB(0, 0, 1, 1, 0)], rects[0])
+
+
+def test_the_distance_to_a_very_short_line():
+    assert Intersection2D.pointLineDistance((0, 1), (0, 0), (1e-170, 0), False) == 1
+    with pytest.raises(TypeError, match="isSegment"):
+        Intersection2D.pointLineDistance((0, 1), (1, 0), (2, 0), [True, False])
+
+
+def test_a_rect_is_empty_by_default():
+    assert Rect() == Rect(0, 0, 0, 0)

@@ -116,3 +116,35 @@ def test_many_movers_in_a_large_scene(scene, mover):
         one = collide.sweep(movers[row], motions[row], scene, turn=turns[row], pivot=starts[row])
         expected = one or (1, (np.nan, np.nan), (0, 0), -1)
         assert_same(np.hstack([field[row] for field in hits]), np.hstack([*expected]), str(row))
+
+
+@pytest.mark.parametrize("offset", [0, 1e12])
+def test_placed_compounds_place_only_the_parts_that_they_need(offset):
+    rng, count = seeded("placed parts", offset), 300
+    level = Compound([*mixed_shapes(rng, 60, spread=8), *tiles(tile_cells(rng, 4)).parts])
+    body = Compound(mixed_shapes(rng, 5))
+    x, y = offset + grid_points(rng, count, reach=8).T
+    angles = rng.choice([0, np.pi / 2, 0.7, 1e8], count)
+    levels, bodies = level.at(x, y, angles), body.at(x[::-1], y[::-1], angles[::-1])
+    for other in bodies, Rects(x[::-1], y[::-1], 1, 1):
+        for name in "intersects", "interiors", "margin":
+            query = WITH_CONTAINS[name]
+            expected = one_by_one(query, levels, other)
+            assert 0.1 < expected.mean() < 0.95
+            assert_same(query(levels, other), expected, name)
+            assert_same(query(other, levels), expected, name)
+
+
+@pytest.mark.parametrize("poke", [0.99, 1, 1.01])
+def test_large_outlines_that_come_near_in_one_place(poke):
+    turns = np.linspace(0, 2 * np.pi, 3000, endpoint=False)[:, None]
+    outer = np.exp(1j * turns).view(float) * (100 + 25 * np.sin(7 * turns))
+    inner = 0.9 * outer
+    inner[1234] = poke * outer[1234]
+    lines = collide.Polyline(outer), collide.Polyline(inner)
+    areas = collide.Polygon(outer), collide.Polygon(inner)
+    for _ in range(20):  # the indexes are built along the way
+        assert collide.intersects(*lines) == (poke >= 1)
+        assert collide.intersects(*lines, touching=False) == (poke >= 1)
+        assert collide.intersects(*lines, margin=1.5)
+        assert collide.contains(*areas) == (poke <= 1)

@@ -162,3 +162,30 @@ def test_wrong_types_and_shapes_are_refused():
         sweep(BOX.at(np.arange(3)), np.ones((4, 2)), BOX)
     with pytest.raises(ValueError, match="workers"):
         sweep(BOX, (1, 0), BOX, workers=0)
+
+
+@pytest.mark.parametrize("point", [(1, 1), (2, 1), (1, 2), (0.5, 0.5), (1.5, 1.5)])
+def test_a_still_point_is_inside_however_the_shape_is_cut(point):
+    corner = collide.Polygon([(0, 0), (4, 0), (4, 2), (2, 2), (2, 4), (0, 4)])
+    assert sweep(point, (0, 0), corner).fraction == 0
+    assert sweep((3, 2), (0, 0), corner) is None
+
+
+def test_a_still_point_in_a_seam_is_inside():
+    floor = Compound(collide.Rects(np.arange(50), 0, 1, 1))
+    hits = sweep(collide.Points(7, [0.5, 1]), (0, 0), floor)
+    assert (hits.fraction.tolist(), hits.index.tolist()) == ([0, 1], [6, -1])
+
+
+def test_a_tie_at_the_start_goes_to_the_lowest_index():
+    touched, overlapped = collide.Polyline([(-6, -7), (-8, -8), (-3, -5)]), collide.Point(-8, -9)
+    hit = sweep(collide.Circle(-8, -10, 2), (7, 7), Compound([touched, overlapped]))
+    assert (hit.fraction, hit.index) == (0, 0)
+
+
+def test_a_large_convex_target_stops_balls_at_its_surface():
+    disc = collide.Polygon.regular(0, 0, 100, 5000)
+    ways = np.exp(1j * np.linspace(0, 7, 200)[:, None]).view(float)
+    hits = sweep(collide.Circles(*(111 * ways.T), 1), -20 * ways, disc)
+    assert hits.fraction == pytest.approx(0.5, abs=2e-6)
+    assert hits.normal == pytest.approx(ways, abs=1e-3)

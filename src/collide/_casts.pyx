@@ -234,7 +234,7 @@ cdef class SweepBatch(CastBatch):
         block_bounds(lanes, count, movers)
         for row in range(count):
             if is_absent(lanes, row) or not motion_in_row(lanes + 2, row, motions + row):
-                movers[row], motions[row].turn = empty_box(), 0
+                movers[row] = empty_box()
         make_shortlists(scene, movers, motions, count, lists)
         for row in range(count):
             hit = no_hit(1)

@@ -9,7 +9,7 @@ from collide._cocos_forms cimport form_operand, read_form
 from collide._core cimport hits_of, test_rows
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport APART, ODD, TOUCHING, orient, point_gap, reach_of
-from collide._geom.vec cimport TINY, Vec, boxes_meet, greater, length, minus, same
+from collide._geom.vec cimport Vec, boxes_meet, dot, minus, same, unit
 from collide._kernels.build cimport release
 from collide._kernels.contains cimport contains
 from collide._kernels.distance cimport distance
@@ -22,7 +22,7 @@ from collide._loops.rows cimport (
 )
 from collide._shapes cimport Shape, shape_from
 from collide._strides cimport new_array
-from collide._values cimport coordinate, read_point
+from collide._values cimport coordinate, is_many, read_point
 
 from collide._measure import distance as shape_distance
 
@@ -99,6 +99,11 @@ cdef inline object answer(PairTest test, int a_kind, object a1, object a2, int b
             release(&b.spare)
 
 
+cdef inline double length_of(Vec v) noexcept nogil:
+    """Even if its square underflows."""
+    return dot(v, unit(v))
+
+
 cdef int line_distance(const Geom* point, const Geom* line, bint is_segment,
                        double* out) except -1 nogil:
     cdef Vec start = line.corners[0], end = line.corners[1]
@@ -107,8 +112,7 @@ cdef int line_distance(const Geom* point, const Geom* line, bint is_segment,
     elif is_segment or same(start, end):
         out[0] = distance(point, line)
     else:
-        out[0] = fabs(orient(start, end, point.corners[0])) / greater(
-            length(minus(end, start)), TINY)
+        out[0] = fabs(orient(start, end, point.corners[0])) / length_of(minus(end, start))
     return 0
 
 
@@ -178,6 +182,8 @@ def pointLineDistance(point, start, end, isSegment=False):
     """The distance to a segment, or to the endless line through it."""
     cdef Form a, b
     cdef double result
+    if type(isSegment) is not bool and is_many(isSegment, 0):
+        raise TypeError(f"isSegment must be True or False, not {type(isSegment).__name__}")
     clear(&a.spare)
     clear(&b.spare)
     read(&a, POINT, point, None)

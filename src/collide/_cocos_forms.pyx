@@ -2,10 +2,11 @@
 
 from collide._array cimport ShapeArray
 from collide._geom.vec cimport Vec
+from collide._kernels.build cimport release
 from collide._kernels.geom cimport (
-    CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, fields_of,
+    CIRCLE, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, clear, fields_of,
 )
-from collide._shapes cimport Shape
+from collide._shapes cimport Shape, shape_from
 from collide._values cimport (
     is_many, is_many_points, number, read_pair, refuse_other_shape, set_fields, set_rings,
 )
@@ -26,9 +27,15 @@ cdef int refuse_kind(int kind, object value) except -1:
     raise TypeError(f"expected {ROLES[kind]}, not {type(value).__name__}")
 
 
+cdef inline bint is_list_of_objects(object value, str field) except -1:
+    return isinstance(value, (list, tuple)) and len(value) > 0 and not isinstance(
+        value[0], (float, int, tuple, Vec2)) and hasattr(value[0], field)
+
+
 cdef inline bint is_array(object value, int axes) except -1:
-    return not isinstance(value, Vec2) and (isinstance(value, ShapeArray) or (
-        is_many_points(value) if axes == 1 else is_many(value, axes)))
+    return not isinstance(value, Vec2) and (
+        isinstance(value, ShapeArray) or is_list_of_objects(value, "x" if axes == 1 else "vertices")
+        or (is_many_points(value) if axes == 1 else is_many(value, axes)))
 
 
 cdef inline bint read_one_point(object value, Vec* out) except -1:
@@ -39,7 +46,7 @@ cdef inline bint read_one_point(object value, Vec* out) except -1:
     elif is_array(value, 1):
         return False
     else:
-        read_pair(value, "a point", out)
+        read_pair(value, "the argument", out)
     return True
 
 
@@ -77,6 +84,12 @@ cdef bint read_two_arguments(int kind, object first, object second, Geom* spare)
     return True
 
 
+cdef object ring_of(object polygon):
+    if hasattr(polygon, "radius") or hasattr(polygon, "angle"):
+        refuse_kind(POLYGON, polygon)
+    return getattr(polygon, "vertices", polygon)
+
+
 cdef int read_form(int kind, object first, object second, Geom* spare,
                    const Geom** out) except -1:
     """Points `out` at one shape, made in `spare` if need be. Returns False for an array."""
@@ -91,7 +104,8 @@ cdef int read_form(int kind, object first, object second, Geom* spare,
     if kind != POLYGON:
         read_box(kind, first, spare)
     else:
-        set_rings(spare, POLYGON, (first,))
+        set_rings(spare, POLYGON,
+                  (first if isinstance(first, (list, tuple)) else ring_of(first),))
     return True
 
 
@@ -112,7 +126,21 @@ cdef int check_rows(int kind, ShapeArray array) except -1:
     return 0
 
 
+cdef Shape one_shape(int kind, object value):
+    cdef const Geom* g
+    cdef Geom spare
+    clear(&spare)
+    try:
+        if not read_form(kind, value, None, &spare, &g):
+            refuse_kind(kind, value)
+        return shape_from(g, None)
+    finally:
+        release(&spare)
+
+
 cdef ShapeArray array_of(int kind, object value):
+    if is_list_of_objects(value, "vertices" if kind == POLYGON else "x"):
+        return _arrays.Shapes([one_shape(kind, item) for item in value])
     if isinstance(value, ShapeArray):
         check_rows(kind, value)
         return value

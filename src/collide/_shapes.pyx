@@ -455,14 +455,16 @@ cdef Shape shape_from(const Geom* g, tuple nesting):
 cdef const Geom* converted_geom(object value, str name, Geom* spare) except NULL:
     cdef Vec p
     clear(spare)
-    if type(value) is tuple and len(<tuple>value) == 2 or is_pair(value):
+    if (type(value) is tuple and len(<tuple>value) == 2 or is_pair(value)) and not isinstance(
+            value[0], Shape):
         read_point(value, name, &p)
         set_fields(spare, POINT, fields_of(p.x, p.y, 0, 0, 0))
     elif hasattr(value, "topleft") and hasattr(value, "colliderect"):  # pygame's Rect or FRect
         set_fields(spare, RECT, fields_of(number(value.x, "x"), number(value.y, "y"),
                                           number(value.w, "width"), number(value.h, "height"), 0))
     else:
-        hint = ": wrap many in Points, Circles, Shapes or the like" * is_many(value, 0)
+        hint = ": wrap many in Points, Circles, Shapes or the like" * (
+            is_many(value, 0) and not isinstance(value, ShapeRows))
         raise TypeError(f"{name} must be a shape or an (x, y) point, "
                         f"not {type(value).__name__}{hint}")
     return spare

@@ -115,6 +115,8 @@ cdef cnp.ndarray real_array(object values, str name):
     except ValueError:
         raise ValueError(f"{name} must have rows of equal length") from None
     if array.dtype == object:
+        if array.size and hasattr(array.flat[0], "bounds"):
+            raise TypeError(f"{name} must hold numbers: for a list of shapes, use Shapes")
         return np.reshape([number(item, name) for item in array.flat], array.shape).astype(float)
     if array.dtype.kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
@@ -138,11 +140,14 @@ cdef int read_vertex_array(cnp.ndarray array, str name, Buffer* out) except -1:
 
 cdef int read_vertex_sequence(tuple points, str name, Buffer* out) except -1:
     cdef Vec* next_point = <Vec*>append(out, len(points), sizeof(Vec))
-    for point in points:
-        if isinstance(point, (float, int)):
+    cdef Py_ssize_t i
+    for i in range(len(points)):
+        if isinstance(points[i], (float, int)):
             raise ValueError(f"{name} must be (x, y) pairs, not single numbers")
-        read_pair(point, name, next_point)
-        next_point += 1
+        try:
+            read_pair(points[i], name, next_point + i)
+        except (TypeError, ValueError):
+            read_pair(points[i], f"{name}[{i}]", next_point + i)  # fails again, naming the row
     return 0
 
 

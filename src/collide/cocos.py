@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 from collide import _cocos, _shapes
 from collide._shapes import OBB
@@ -43,6 +43,9 @@ class Rect(_shapes.Rect):
     """`collide.Rect` with Cocos's accessors. It is immutable, and equal to the plain one."""
 
     __slots__ = ()
+
+    def __new__(cls, x: float = 0, y: float = 0, width: float = 0, height: float = 0) -> Self:
+        return super().__new__(cls, x, y, width, height)
 
     @property
     def xMin(self) -> float:

@@ -33,7 +33,7 @@ cdef bint plan_cells(Cells* cells, const Box* boxes, int count, Box around) noex
     cdef int i
     for i in range(count):
         sides += longer_side(boxes[i])
-    cells.size = greater(greater(sqrt(0.8 * width * height / count), 1.1 * sides / count),
+    cells.size = greater(greater(sqrt(1.3 * width * height / count), 1.1 * sides / count),
                          (width + height) / min(count, 10000))
     if not cells.size > 1e-8 * magnitude(around) + 1e-100:
         return False

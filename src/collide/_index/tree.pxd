@@ -5,7 +5,8 @@ from libc.math cimport fabs
 
 from collide._geom.platform cimport quad_at, quad_at_most, quad_of
 from collide._geom.vec cimport (
-    EPSILON, Box, Vec, box, dot, greater, largest, left_of, lesser, magnitude, merged, vec,
+    EPSILON, Box, Vec, box, dot, greater, largest, left_of, lesser, magnitude, merged, safely_grown,
+    vec,
 )
 
 
@@ -42,6 +43,7 @@ cdef struct Builder:
 
 cdef Tree* build_tree(const Box* boxes, int count) except NULL nogil
 cdef void build_node(Builder* builder, int number, Item* items, int count, int depth) noexcept nogil
+cdef bint has_item_in(const Tree* tree, Box near) noexcept nogil
 
 
 cdef inline Box lane_box(const Node* node, int lane) noexcept nogil:
@@ -130,6 +132,11 @@ cdef inline void start_walk(Walk* walk, const Tree* tree, Box near, Slab slab) n
 
 
 cdef inline int next_in_walk(Walk* walk) noexcept nogil:
+    return next_facing(walk, NULL, 0)
+
+
+cdef inline int next_facing(Walk* walk, const Tree* other, double reach) noexcept nogil:
+    """It may skip the items that are out of reach of every item of another tree, if given one."""
     cdef const Node* node
     cdef int top = walk.top, entry, lanes, lane
     while top:
@@ -140,6 +147,10 @@ cdef inline int next_in_walk(Walk* walk) noexcept nogil:
             return ~entry
         node = walk.nodes + entry
         lanes = lanes_near(node, &walk.box, &walk.slab)
+        for lane in range(4 if other != NULL else 0):
+            if (lanes >> lane) & 1 and node.child[lane] >= 0 and not has_item_in(
+                    other, safely_grown(lane_box(node, lane), reach)):
+                lanes ^= 1 << lane
         for lane in range(4):
             walk.stack[top] = node.child[lane]
             top += (lanes >> lane) & 1

@@ -97,3 +97,9 @@ cdef Tree* trimmed(Tree* tree, int node_count) noexcept nogil:
     tree.nodes = <Node*>(tree + 1)
     tree.node_count = node_count
     return tree
+
+
+cdef bint has_item_in(const Tree* tree, Box near) noexcept nogil:
+    cdef Walk walk
+    start_walk(&walk, tree, near, no_slab())
+    return next_in_walk(&walk) != NO_ITEM

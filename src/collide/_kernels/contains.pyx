@@ -101,15 +101,25 @@ cdef int leaves_along_edges(const Geom* g, Box near, const Geom* a, const Geom* 
     return False
 
 
-cdef int fill_contains_outline(const Geom* a, const Geom* b) except -1 nogil:
+cdef int holds_vertices(const Geom* a, const Geom* b, int start, int stop) except -1 nogil:
     cdef int i
-    for i in range(b.count):
+    for i in range(start, stop):
         if not locate(a, vertices(b)[i]):
             return False
+    return True
+
+
+cdef int fill_contains_outline(const Geom* a, const Geom* b) except -1 nogil:
+    """Where the outlines do not meet, one vertex of each ring tells."""
+    cdef int first_tried = b.count if b.following != NULL else min(b.count, 8)
+    if not holds_vertices(a, b, 0, first_tried):
+        return False
     if b.count == 1:
         return True
     if outlines_meeting(a, b, TOUCHING) == APART and vertex_inside(a, b) == NO_ITEM:
         return True
+    if not holds_vertices(a, b, first_tried, b.count):
+        return False
     return not (leaves_along_edges(b, b.box, a, b)
                 or (is_filled(b) and leaves_along_edges(a, b.box, a, b)))
 

@@ -19,6 +19,11 @@ cdef inline int compare_pieces(const Geom* a, const Geom* b) noexcept nogil:
             or sign(a.radius - b.radius) or memcmp(vertices(a), vertices(b), a.count * sizeof(Vec)))
 
 
+cdef inline bint is_one_piece(const Geom* g) noexcept nogil:
+    """A large convex polygon is cut up too, so that a query reads only what is near."""
+    return is_convex(g) and g.count <= 32
+
+
 cdef struct Piece:
     const Geom* geom
     int number  # the top-level part of a compound that it belongs to, else 0
@@ -69,7 +74,7 @@ cdef inline int next_piece(Pieces* cursor, double limit, Piece* piece) except -1
         piece.geom = next_part(cursor, limit)
         if piece.geom == NULL:
             return False
-        if is_convex(piece.geom):
+        if is_one_piece(piece.geom):
             break
         start_ranked(&cursor.pieces, pieces_of(piece.geom), cursor.probe)
         cursor.in_pieces = True

@@ -1,4 +1,4 @@
-"""Cuts a shape that is not convex into convex pieces, once, on demand."""
+"""Cuts a shape into small convex pieces, once, on demand."""
 
 from libc.stdlib cimport free
 

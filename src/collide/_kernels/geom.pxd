@@ -41,6 +41,7 @@ cdef struct Geom:
     Box box
     unsigned char kind
     signed char winding  # 1 or -1 if strictly convex, counter-clockwise or clockwise; else 0
+    unsigned char is_passing  # made for one row of an array
     int count  # of vertices, or of a compound's parts
     double radius
     Fields fields  # for a polygon, see `find_core`
@@ -194,7 +195,7 @@ cdef inline Box primitive_box(int kind, Fields f, Vec axis) noexcept nogil:
 
 cdef inline void clear(Geom* g) noexcept nogil:
     """Makes unset memory a shape that owns nothing."""
-    g.kind, g.count, g.winding, g.radius = COMPOUND, 0, 0, 0
+    g.kind, g.count, g.winding, g.is_passing, g.radius = COMPOUND, 0, 0, False, 0
     g.ring, g.following, g.parts, g.caches = NULL, NULL, NULL, NULL
 
 

@@ -11,7 +11,9 @@ from collide._geom.predicates cimport (
 from collide._geom.vec cimport Vec, edge_box, point_box, same, sign
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport Geom, edge_end, edge_start, is_filled, vertices
-from collide._kernels.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
+from collide._kernels.items cimport (
+    Nearby, is_better_searched, narrow_to_edge, next_nearby, next_nearby_facing, start_nearby,
+)
 from collide._kernels.outline cimport convex_gap, locate, outlines_gap, vertex_inside
 from collide._kernels.overlay cimport INTERIORS_MEET, facts_along
 
@@ -179,7 +181,10 @@ cdef int look_along_outline(const Geom* a, const Geom* b, bint closely) except -
     cdef int most = CLEAR, finding, edge
     cdef Vec p, q
     start_nearby(&edges, a, b.box)
-    while most != MEET and (edge := next_nearby(&edges)) != NO_ITEM:
+    while most != MEET:
+        edge = next_nearby(&edges) if closely else next_nearby_facing(&edges, b, 0)
+        if edge == NO_ITEM:
+            break
         p, q = edge_start(a, edge), edge_end(a, edge)
         finding = glance_along_edge(a, b, p, q)
         if closely and finding == IN_DOUBT:
@@ -191,6 +196,8 @@ cdef int look_along_outline(const Geom* a, const Geom* b, bint closely) except -
 
 
 cdef int meet_along_outlines(const Geom* a, const Geom* b) except -1 nogil:
+    if is_better_searched(a, b):
+        a, b = b, a
     cdef int finding = look_along_outline(a, b, False)
     if finding == CLEAR:
         return vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM

@@ -11,7 +11,7 @@ from collide._index.search cimport (
     Probe, Search, next_in_search, rank_of, start_cell_search, start_search,
 )
 from collide._index.tree cimport (
-    NO_ITEM, Slab, Tree, Walk, next_in_walk, no_slab, slab_along, start_walk,
+    NO_ITEM, Slab, Tree, Walk, next_facing, next_in_walk, no_slab, slab_along, start_walk,
 )
 from collide._kernels.geom cimport (
     COMPOUND, OBB, Caches, Geom, edge_count, edge_end, edge_start, vertices,
@@ -136,6 +136,20 @@ cdef inline int next_nearby(Nearby* nearby) noexcept nogil:
             nearby.next_item = item + 1
             return item
     return NO_ITEM
+
+
+cdef inline int next_nearby_facing(Nearby* nearby, const Geom* other, double reach) noexcept nogil:
+    """As `next_nearby`, but two large outlines skip the stretches that are out of reach."""
+    if nearby.tree == NULL:
+        return next_nearby(nearby)
+    return next_facing(&nearby.walk, built_tree(other), reach)
+
+
+cdef inline bint is_better_searched(const Geom* a, const Geom* b) noexcept nogil:
+    """Whether to seek b's edges in a, not a's in b. A passing shape is not worth an index."""
+    if a.is_passing != b.is_passing and min(a.count, b.count) > FEW_EDGES:
+        return b.is_passing
+    return a.count > b.count
 
 
 cdef struct Ranked:

@@ -16,7 +16,8 @@ from collide._kernels.geom cimport (
     POLYGON, Geom, edge_end, edge_start, is_filled, vertices,
 )
 from collide._kernels.items cimport (
-    FEW_EDGES, Nearby, built_raster, index_fill, narrow_to_edge, next_nearby, start_nearby,
+    FEW_EDGES, Nearby, built_raster, index_fill, is_better_searched, narrow_to_edge, next_nearby,
+    next_nearby_facing, start_nearby,
 )
 
 
@@ -115,10 +116,10 @@ cdef int outlines_meeting(const Geom* a, const Geom* b, int enough) except -1 no
     cdef Nearby outer, inner
     cdef int closest = APART, i, j
     cdef Vec p, q
-    if a.count > b.count:
+    if is_better_searched(a, b):
         a, b = b, a
     start_nearby(&outer, a, b.box)
-    while (i := next_nearby(&outer)) != NO_ITEM:
+    while (i := next_nearby_facing(&outer, b, 0)) != NO_ITEM:
         p, q = edge_start(a, i), edge_end(a, i)
         start_nearby(&inner, b, edge_box(p, q))
         narrow_to_edge(&inner, p, q, 0)
@@ -147,10 +148,10 @@ cdef int outlines_gap(const Geom* a, const Geom* b, const Reach* reach,
     cdef Nearby outer, inner
     cdef int least = 1, i, j
     cdef Vec p, q
-    if a.count > b.count:
+    if is_better_searched(a, b):
         a, b = b, a
     start_nearby(&outer, a, safely_grown(b.box, reach.total))
-    while (i := next_nearby(&outer)) != NO_ITEM:
+    while (i := next_nearby_facing(&outer, b, reach.total)) != NO_ITEM:
         p, q = edge_start(a, i), edge_end(a, i)
         start_nearby(&inner, b, safely_grown(edge_box(p, q), reach.total))
         narrow_to_edge(&inner, p, q, reach.total)

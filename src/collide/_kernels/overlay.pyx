@@ -9,11 +9,12 @@ from libc.stdlib cimport free, qsort
 
 from collide._geom.exact cimport compare_crossings
 from collide._geom.memory cimport Buffer, append, new_buffer
-from collide._geom.predicates cimport cross_of, dot_of, orient
-from collide._geom.vec cimport Vec, box, edge_box, greater, same, sign, vec
+from collide._geom.predicates cimport ODD, dot_of, on_edge, orient
+from collide._geom.vec cimport Vec, edge_box, point_box, same, sign, vec
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport Geom, edge_end, edge_start, is_filled
 from collide._kernels.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
+from collide._kernels.outline cimport locate
 
 
 cdef enum:
@@ -48,29 +49,33 @@ cdef int compare_events(const void* first, const void* second) noexcept nogil:
             or a.change.along - b.change.along)
 
 
-cdef inline bint is_above_start(Vec v, Vec p, Vec q) noexcept nogil:
-    if v.y != p.y:
-        return v.y > p.y
-    return q.y < p.y or (q.y == p.y and q.x < p.x)
+cdef inline bint points_down(Vec p, Vec tip) noexcept nogil:
+    """Whether its angle is half a turn or more."""
+    return tip.y < p.y or (tip.y == p.y and tip.x < p.x)
+
+
+cdef inline bint is_passed(Vec p, Vec tip, Vec q) noexcept nogil:
+    """Whether the angle of the spoke from p to `tip` is over zero, and at most that of pq."""
+    if tip.y == p.y and tip.x >= p.x:
+        return False
+    if points_down(p, tip) != points_down(p, q):
+        return points_down(p, q)
+    return orient(p, tip, q) >= 0
 
 
 cdef int fills_left_of_start(const Geom* g, Vec p, Vec q) except -1 nogil:
-    """Casts a ray from a hair along the edge from p, and a far finer hair to its left."""
+    """At a hair along the edge from p, and a far finer hair to its left.
+
+    `locate` answers for a hair to the right of p and a finer one up. On the way round p from
+    there, each edge that is passed flips the answer.
+    """
+    cdef bint odd = locate(g, p) & ODD
     cdef Nearby edges
-    cdef bint odd = False
-    cdef double side
     cdef int edge
-    cdef Vec a, b
-    start_nearby(&edges, g, box(p.x, p.y, greater(p.x, g.box.max_x), p.y))
+    start_nearby(&edges, g, point_box(p))
     while (edge := next_nearby(&edges)) != NO_ITEM:
-        a, b = edge_start(g, edge), edge_end(g, edge)
-        if is_above_start(a, p, q) != is_above_start(b, p, q):
-            side = orient(a, b, p)
-            if side == 0:
-                side = cross_of(a, b, p, q)
-            if side == 0:
-                side = dot_of(a, b, p, q)
-            odd ^= (side > 0) == is_above_start(b, p, q)
+        if on_edge(p, edge_start(g, edge), edge_end(g, edge)):
+            odd ^= is_passed(p, edge_start(g, edge), q) ^ is_passed(p, edge_end(g, edge), q)
     return odd
 
 

@@ -13,6 +13,7 @@ cdef struct Sweep:
     Impact first
     long long first_index
     long long index  # the lowest of those that tie with the first
+    long long index_at_start  # and of those that stop the mover where it starts
     double fraction  # the furthest that is safe for the first impact and its ties
     double fraction_for_later  # and for the impacts after them
     Buffer grazes  # of pieces with no width

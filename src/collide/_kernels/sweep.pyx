@@ -10,14 +10,20 @@ from collide._geom.vec cimport (
     point_box, safely_grown, sign, times, unit, vec,
 )
 from collide._index.search cimport Probe, arrival, moving_probe, still_probe
+from collide._index.tree cimport NO_ITEM
+from collide._kernels.contact cimport contact_of_meeting
 from collide._kernels.corners cimport Meeting, settle_normal
-from collide._kernels.cutting cimport Piece, Pieces, compare_pieces, next_piece, start_pieces
-from collide._kernels.geom cimport Geom, is_convex, is_thin, vertices
+from collide._kernels.cutting cimport (
+    Piece, Pieces, compare_pieces, is_one_piece, next_piece, start_pieces,
+)
+from collide._kernels.geom cimport COMPOUND, Geom, is_thin, vertices
+from collide._kernels.items cimport Nearby, next_nearby, start_nearby
 from collide._kernels.manifold cimport Contact, padding_for, set_points, tolerance_for
 from collide._kernels.motion cimport GRAZE, IMPACT, IN_LINE, Graze, Impact, Motion, stopping_gap
 from collide._kernels.obstacle cimport (
     Obstacle, Room, Side, close_room, obstacle_for, open_room, separation, sides_in,
 )
+from collide._kernels.overlap cimport meets
 from collide._kernels.raycast cimport Hit, no_hit
 from collide._kernels.straight cimport straight_impact
 from collide._kernels.turning cimport swing_radius, turning_impact
@@ -25,7 +31,7 @@ from collide._kernels.turning cimport swing_radius, turning_impact
 
 cdef inline void start_looking(Sweep* search, double slack) noexcept nogil:
     search.first.fraction, search.fraction, search.index = 1, 1, -1
-    search.fraction_for_later = 1
+    search.fraction_for_later, search.index_at_start = 1, 1LL << 62
     search.grazes.count = search.meetings.count = 0
     search.slack, search.slack_needed = slack, 0
 
@@ -102,14 +108,14 @@ cdef bint wins_tie(const Sweep* search, const Impact* impact, long long index) n
     return memcmp(&impact.mover.box, &first.mover.box, sizeof(Box)) < 0
 
 
-cdef void note_later(Sweep* search, const Impact* impact) noexcept nogil:
+cdef void note_later(Sweep* search, const Impact* impact, long long index) noexcept nogil:
     """A glancing impact needs a long way to back off, perhaps to before the first.
 
     That counts only as far back as its bounds are near: what is further, a search may never see.
     """
     cdef double safe = impact.safe_fraction
     cdef Probe probe
-    if impact.mover == NULL or safe >= search.first.fraction:
+    if impact.mover == NULL or (safe >= search.first.fraction and safe > 0):
         return
     if safe < impact.fraction * (1 - 1e-10):  # else it is within `sweep_limit` of any that it beats
         probe = moving_probe(
@@ -117,10 +123,12 @@ cdef void note_later(Sweep* search, const Impact* impact) noexcept nogil:
             search.motion.move)
         safe = greater(safe, arrival(&probe, impact.target.box))
     search.fraction_for_later = lesser(search.fraction_for_later, safe)
+    if safe == 0:
+        search.index_at_start = min(search.index_at_start, index)
 
 
 cdef void note_impact(Sweep* search, const Impact* impact, long long index) noexcept nogil:
-    note_later(search, impact)
+    note_later(search, impact, index)
     if search.index >= 0 and impact.fraction == search.first.fraction:
         if wins_tie(search, impact, index):
             search.first, search.first_index = impact[0], index
@@ -161,13 +169,41 @@ cdef inline int sweep_pieces(Sweep* search, const Geom* mover, const Geom* targe
     return 0
 
 
+cdef int first_part_meeting(const Geom* target, const Geom* mover) except -1 nogil:
+    cdef Nearby parts
+    cdef int lowest = target.count - 1, part
+    if target.kind != COMPOUND:
+        return 0
+    start_nearby(&parts, target, mover.box)
+    while (part := next_nearby(&parts)) != NO_ITEM:
+        if part < lowest and meets(target.parts + part, mover):
+            lowest = part
+    return target.parts[lowest].number
+
+
+cdef int note_buried(Sweep* search, const Geom* target, long long index) except -1 nogil:
+    """On a seam, a mover overlaps no piece; and if it stays still, it grazes none either."""
+    cdef Contact way_out
+    cdef Impact impact
+    if not meets(target, search.mover):
+        return 0
+    contact_of_meeting(target, search.mover, &way_out)
+    if way_out.depth > 2 * tolerance_for(target.box, search.mover.box):
+        impact.fraction = impact.safe_fraction = 0
+        impact.normal, impact.point, impact.at_corner = way_out.normal, way_out.first, False
+        impact.mover, impact.target = NULL, target
+        note_impact(search, &impact,
+                    index if index >= 0 else first_part_meeting(target, search.mover))
+    return 0
+
+
 cdef int sweep_against(Sweep* search, const Geom* target, long long index) except -1 nogil:
     """An impact names that index; or if it is negative, the part that was hit."""
     cdef Pieces movers, targets
     cdef Piece moving, still
     if is_empty(target.box) or is_empty(search.mover.box):
         return 0
-    if is_convex(search.mover) and is_convex(target):
+    if is_one_piece(search.mover) and is_one_piece(target):
         return sweep_pieces(search, search.mover, target, max(index, 0))
     start_pieces(&movers, search.mover, still_probe(search.mover.box) if search.motion.turn != 0
                  else moving_probe(grown(target.box, search.slack), negated(search.motion.move)))
@@ -175,6 +211,9 @@ cdef int sweep_against(Sweep* search, const Geom* target, long long index) excep
         start_pieces(&targets, target, sweep_probe(search, moving.geom))
         while next_piece(&targets, sweep_limit(search), &still):
             sweep_pieces(search, moving.geom, still.geom, still.number if index < 0 else index)
+    if search.motion.distance == 0 and search.motion.turn == 0 and (
+            search.index < 0 or 0 <= index < search.index):
+        note_buried(search, target, index)
     return 0
 
 
@@ -308,7 +347,8 @@ cdef int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
         find_point(first, move, &search.room)
     if first.at_corner:
         settle_normal(&search.meetings, move, search.motion.forward, &search.room, &first.normal)
-    hit.reached, hit.index = lesser(search.fraction, search.fraction_for_later), search.index
+    hit.reached = lesser(search.fraction, search.fraction_for_later)
+    hit.index = min(search.index, search.index_at_start)
     hit.point, hit.normal = first.point, first.normal
     return 0
 

@@ -1,22 +1,21 @@
 """Joins the vectorised loops to the exact kernels: any row of a block can be made a shape."""
 
-from libc.math cimport fabs
 from libc.string cimport memcmp, memcpy, memset
 
-from collide._geom.rotation cimport Pose, posed
+from collide._geom.rotation cimport Pose
 from collide._geom.vec cimport (
-    EPSILON, MAX_MAGNITUDE, Box, Vec, box, boxes_meet, centre_of, empty_box, is_empty, magnitude,
-    safely_grown, vec,
+    MAX_MAGNITUDE, Box, Vec, boxes_meet, empty_box, is_empty, magnitude, safely_grown, vec,
 )
 from collide._index.raster cimport Raster, cell_of, place_in_raster
 from collide._kernels.build cimport (
     finish_outline, is_valid, place, release, reserve_outline, set_turned_primitive,
 )
 from collide._kernels.geom cimport (
-    OBB, POINT, POLYGON, Fields, Geom, clear, field_count, fields_of, in_range,
+    COMPOUND, OBB, POINT, POLYGON, Fields, Geom, clear, field_count, fields_of, in_range,
 )
 from collide._kernels.items cimport FEW_EDGES, built_raster, index_fill
 from collide._kernels.overlap cimport Rule, hits, rule_of
+from collide._kernels.placed cimport box_around_posed, placed_parts_hit
 from collide._loops.chosen cimport loops
 from collide._loops.lanes cimport (
     BLOCK, FIELDS, HIT, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Lanes, Source, axis_in,
@@ -114,6 +113,7 @@ cdef const Geom* row_geom(Lanes* lanes, int row) except NULL nogil:
         set_from_ring(lanes, row)
     else:
         set_from_pose(lanes, row)
+    lanes.row.is_passing = True
     return &lanes.row
 
 
@@ -138,13 +138,7 @@ cdef int find_rough_box(Lanes* lanes, int row, Box* out) except -1 nogil:
     if lanes.source.form != PLACED or is_absent(lanes, row) or is_empty(g.box):
         out[0] = row_geom(lanes, row).box
         return 0
-    cdef Pose pose = pose_in(lanes, row)
-    cdef Vec centre = posed(centre_of(g.box), pose)
-    cdef Vec half = vec(0.5 * (g.box.max_x - g.box.min_x), 0.5 * (g.box.max_y - g.box.min_y))
-    cdef double slack = 32 * EPSILON * (magnitude(g.box) + fabs(centre.x) + fabs(centre.y))
-    half = vec(half.x * fabs(pose.axis.x) + half.y * fabs(pose.axis.y) + slack,
-               half.x * fabs(pose.axis.y) + half.y * fabs(pose.axis.x) + slack)
-    out[0] = box(centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y)
+    out[0] = box_around_posed(g.box, pose_in(lanes, row))
     if magnitude(out[0]) > MAX_MAGNITUDE:
         out[0] = row_geom(lanes, row).box
     return 0
@@ -214,6 +208,20 @@ cdef void measure_block(Lanes* a, Lanes* b, int count, unsigned char* out, doubl
     loops.judge_outlines(a, b, count, rule_of(True, 0), out, distances, codes)
 
 
+cdef inline bint is_placed_compound(const Lanes* lanes, int row) noexcept nogil:
+    return (lanes.source.form == PLACED and lanes.source.kind == COMPOUND
+            and not is_absent(lanes, row))
+
+
+cdef inline int row_hits(Lanes* a, Lanes* b, int row, Rule rule) except -1 nogil:
+    if is_placed_compound(b, row) and not (
+            is_placed_compound(a, row) and a.source.geom.count >= b.source.geom.count):
+        a, b = b, a
+    if is_placed_compound(a, row):
+        return placed_parts_hit(a.source.geom, pose_in(a, row), row_geom(b, row), rule)
+    return hits(row_geom(a, row), row_geom(b, row), rule)
+
+
 cdef inline void drop_absent(const Lanes* a, const Lanes* b, int count,
                              unsigned char* out) noexcept nogil:
     cdef int row
@@ -227,7 +235,7 @@ cdef int block_hits(Lanes* a, Lanes* b, int count, Rule rule, unsigned char* out
     if judge_block(a, b, count, rule, out):
         for row in range(count):
             if out[row] == UNSURE:
-                out[row] = hits(row_geom(a, row), row_geom(b, row), rule)
+                out[row] = row_hits(a, b, row, rule)
     drop_absent(a, b, count, out)
     return 0
 

@@ -43,7 +43,7 @@ cdef int make_shortlists(const Geom* scene, const Box* movers, const Motion* mot
     start_wave(&wave, cells_of(scene))
     for i in range(count):
         lists[i].count, lists[i].horizon = 0, -1
-        if motions[i].turn != 0 or is_empty(movers[i]):
+        if is_empty(movers[i]) or motions[i].turn != 0 or motions[i].distance == 0:
             continue
         # Both allowances are above those of a sweep's own search.
         wave.probes[i] = moving_probe(grown(movers[i], 1e-10 * magnitude(movers[i])),

@@ -144,6 +144,11 @@ def test_it_ends_among_the_smallest_numbers(size):
         assert 0 <= sweep(chain, (size, 0), wall, turn=3, pivot=(0, 0)).fraction <= 1
 
 
+@pytest.mark.parametrize("turn", [-0.1, 0.1])
+def test_a_box_on_one_whole_tile_jumps_off_with_a_spin(turn):
+    assert sweep(Rect(3, 0, 1, 1), (0, 2), FLOOR, turn=turn, pivot=(3.5, 0.5)) is None
+
+
 def test_a_capsule_swings_about_its_resting_end():
     hit = sweep(Capsule(0, 0.5, 0, 3, 0.5), (0, 0), FLOOR, turn=math.pi, pivot=(0, 0.5))
     assert hit.fraction == pytest.approx(0.5)

@@ -32,6 +32,7 @@ cdef class ShapeArray(ShapeRows):
 cdef class RowReader:
     cdef ShapeArray array
     cdef Source source
+    cdef void* memory
     cdef Lanes* lanes
     cdef Py_ssize_t size
     cdef Py_ssize_t block_start

@@ -5,7 +5,7 @@ cimport numpy as cnp
 from libc.math cimport NAN
 from libc.stdlib cimport free
 
-from collide._geom.memory cimport allocate
+from collide._geom.memory cimport CACHE_LINE, aligned, allocate
 from collide._geom.vec cimport Box, box, is_empty
 from collide._kernels.build cimport copy_geom, finish_compound, reserve_parts
 from collide._kernels.geom cimport CAPSULE, CIRCLE, COMPOUND, OBB, POLYGON, Geom, field_count
@@ -67,13 +67,14 @@ cdef class RowReader:
     def __cinit__(self, ShapeArray array not None):
         self.array, self.size, self.block_start = array, extent_size(&array.extent), -1
         array.bind(&self.source, &array.extent)
-        self.lanes = <Lanes*>allocate(1, sizeof(Lanes))
+        self.memory = allocate(1, sizeof(Lanes) + CACHE_LINE)
+        self.lanes = <Lanes*>aligned(self.memory)
         open_lanes(self.lanes, &self.source)
 
     def __dealloc__(self):
         if self.lanes != NULL:
             close_lanes(self.lanes)
-        free(self.lanes)
+        free(self.memory)
 
     cdef const Geom* geom(self, Py_ssize_t row) except NULL:
         """Good until the next call."""

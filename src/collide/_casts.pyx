@@ -15,7 +15,7 @@ from collide._loops.scan cimport raycast_many
 from collide._kernels.sweep cimport sweep as geom_sweep
 from collide._loops.volley cimport Shortlist, make_shortlists, meets_nothing, sweep_shortlist
 from collide._loops.lanes cimport BLOCK, SINGLE, Lanes, Source
-from collide._loops.rows cimport block_bounds, is_absent, refuse_row, row_geom
+from collide._loops.rows cimport block_bounds, expect_every_row, is_absent, refuse_row, row_geom
 from collide._results cimport (
     RayHit, RayHits, SweepHit, SweepHits, new_casts, single_cast, store_hit,
 )
@@ -130,6 +130,7 @@ cdef class RayBatch(CastBatch):
         cdef Hit hits[BLOCK]
         cdef double limit
         cdef int row
+        expect_every_row(lanes)
         for row in range(count):
             if is_absent(lanes, row) or not ray_in_row(lanes + 1, row, rays + row, &limit):
                 hits[row] = no_hit(-1 if one_target else INFINITY)
@@ -213,6 +214,8 @@ cdef class SweepBatch(CastBatch):
         cdef Motion motion
         cdef Hit hit
         cdef int row
+        expect_every_row(lanes)
+        expect_every_row(lanes + 1)
         if lanes.source.vertex_count and is_large_scene(lanes[1].source):
             return self.run_volley(lanes, start, count)
         for row in range(count):

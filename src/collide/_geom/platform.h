@@ -25,6 +25,13 @@
 #define prefetch(address) __builtin_prefetch(address)
 #endif
 
+/* As a member, it makes a struct whole cache lines long. The struct must then be `aligned`. */
+#if defined(_MSC_VER)
+typedef struct { __declspec(align(64)) char unused; } CacheLine;
+#else
+typedef struct { char unused __attribute__((aligned(64))); } CacheLine;
+#endif
+
 /* Four lanes at once. Compilers vectorise long loops, but not one step of a tree's walk.
    Bit k of a comparison's result is that of lane k. */
 #if defined(__AVX2__)

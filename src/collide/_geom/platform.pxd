@@ -8,6 +8,8 @@ cdef extern from "platform.h" nogil:
     void prefetch(const void* address)
     void prefer_huge_pages(void* block, size_t size)
 
+    ctypedef struct CacheLine:
+        pass
     ctypedef struct Quad:
         pass
     Quad quad_at(const double* lanes)

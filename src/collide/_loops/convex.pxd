@@ -2,18 +2,28 @@
 
 from libc.math cimport INFINITY, fabs
 
-from collide._geom.vec cimport Vec, cross, dot, greater, lesser, minus, right_of, times
-from collide._loops.lanes cimport GROUP, LANE, Lanes, after, fetch_ahead, groups_in, vertex_in
+from collide._geom.vec cimport (
+    EPSILON, Vec, cross, dot, greater, lesser, longer_side, minus, right_of, times,
+)
+from collide._loops.lanes cimport (
+    GROUP, LANE, Lanes, after, bounds_in, fetch_ahead, groups_in, vertex_in,
+)
 
 
-cdef inline int find_windings(Lanes* lanes, int count, const double* errors,
-                              double* windings) noexcept nogil:
-    """1 or -1 for a ring that is surely convex, else 0. Returns how many are not."""
+cdef inline void derive_windings(Lanes* lanes) noexcept nogil:
+    """1 or -1 for a ring that is surely convex, else 0. The vertices and bounds must be there."""
+    cdef double errors[LANE]
+    cdef double windings[LANE]
     cdef double lows[LANE]
     cdef Vec a, b, c
-    cdef double turn
-    cdef int corners = lanes.source.vertex_count, others = 0, first, second, third, row
+    cdef double side, turn
+    cdef int corners = lanes.source.vertex_count, count = lanes.size, first, second, third, row
+    if lanes.has_windings:
+        return
+    lanes.has_windings = True
     for row in range(count):
+        side = longer_side(bounds_in(lanes, row))
+        errors[row] = 32 * EPSILON * side * side + 1e-200
         lows[row] = windings[row] = 0
     for first in range(corners):
         second = after(lanes, first)
@@ -28,15 +38,19 @@ cdef inline int find_windings(Lanes* lanes, int count, const double* errors,
             lows[row] += 1.0 if (b.y < a.y) & (b.y <= c.y) else 0.0
     for row in range(count):
         turn = 1.0 if windings[row] > 0 else -1.0
-        windings[row] = turn if (fabs(windings[row]) == corners) & (lows[row] == 1) else 0.0
+        lanes.winding[row] = turn if (fabs(windings[row]) == corners) & (lows[row] == 1) else 0.0
+
+
+cdef inline bint is_mostly_convex(Lanes* lanes, int count) noexcept nogil:
+    cdef int convex = 0, row
+    derive_windings(lanes)
     for row in range(count):
-        others += 1 - <int>fabs(windings[row])
-    return others
+        convex += <int>fabs(lanes.winding[row])
+    return 16 * convex >= 15 * count
 
 
-cdef inline void lower_levels(const Lanes* ring, int edge, const double* windings,
-                              const Lanes* other, int vertex, int count,
-                              double levels[GROUP][LANE]) noexcept nogil:
+cdef inline void lower_levels(const Lanes* ring, int edge, const Lanes* other, int vertex,
+                              int count, double levels[GROUP][LANE]) noexcept nogil:
     """A group of edges against a group of vertices, which all stay in registers."""
     cdef int corners[GROUP + 1]
     cdef int vertices[GROUP]
@@ -52,15 +66,14 @@ cdef inline void lower_levels(const Lanes* ring, int edge, const double* winding
         for i in range(GROUP):
             start = vertex_in(ring, corners[i], row)
             normal = times(right_of(minus(vertex_in(ring, corners[i + 1], row), start)),
-                           windings[row])
+                           ring.winding[row])
             level = dot(normal, vertex_in(other, vertices[0], row))
             for k in range(1, GROUP):
                 level = lesser(dot(normal, vertex_in(other, vertices[k], row)), level)
             levels[i][row] = lesser(levels[i][row], level - dot(normal, start))
 
 
-cdef inline void widen_gaps(Lanes* ring, const double* windings, Lanes* other, int count,
-                            double* gaps) noexcept nogil:
+cdef inline void widen_gaps(Lanes* ring, Lanes* other, int count, double* gaps) noexcept nogil:
     """Raises each gap to how far the other is beyond an edge, times the length of that edge."""
     cdef double levels[GROUP][LANE]
     cdef int edges, vertices, row, i
@@ -71,7 +84,7 @@ cdef inline void widen_gaps(Lanes* ring, const double* windings, Lanes* other, i
         for vertices in range(groups_in(other)):
             fetch_ahead(ring, 1024)
             fetch_ahead(other, 1024)
-            lower_levels(ring, GROUP * edges, windings, other, GROUP * vertices, count, levels)
+            lower_levels(ring, GROUP * edges, other, GROUP * vertices, count, levels)
         for row in range(count):
             for i in range(GROUP):
                 gaps[row] = greater(gaps[row], levels[i][row])

@@ -21,6 +21,7 @@ cdef struct Loops:
     void (*find_axes)(const double*, int, double*, double*) noexcept nogil
     void (*derive_axes)(Lanes*) noexcept nogil
     void (*derive_bounds)(Lanes*) noexcept nogil
+    void (*derive_windings)(Lanes*) noexcept nogil
     int (*judge_quickly)(Lanes*, Lanes*, int, Rule, unsigned char*) noexcept nogil
     bint (*judge_packed)(const Source*, const Source*, Py_ssize_t, Rule,
                          unsigned char*) noexcept nogil

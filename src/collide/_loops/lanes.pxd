@@ -1,6 +1,6 @@
 # Where an operand's rows are, and one block of them as columns.
 
-from collide._geom.platform cimport prefetch
+from collide._geom.platform cimport CacheLine, prefetch
 from collide._geom.rotation cimport Pose, pose_at
 from collide._geom.vec cimport Box, Vec, box, vec
 from collide._kernels.filters cimport Frame, obb_frame, rect_frame
@@ -58,6 +58,7 @@ cdef struct Lanes:
     double cosine[LANE]
     double sine[LANE]
     double radius[LANE]
+    double winding[LANE]  # 0 where it is in doubt
     double bound[4][LANE]
     double x[LANE_VERTICES][LANE]
     double y[LANE_VERTICES][LANE]
@@ -72,6 +73,7 @@ cdef struct Lanes:
     bint has_axes
     bint has_bounds
     bint has_vertices
+    bint has_windings
     # The last row that was made into a shape, and what it was made from.
     Geom row
     const char* row_ring
@@ -79,7 +81,7 @@ cdef struct Lanes:
     # What the next block will read, as far as it is not yet fetched.
     const char* ahead
     const char* ahead_end
-    char padding[32]  # to whole cache lines, so that the next in an array is aligned too
+    CacheLine padding  # so that the next in an array is aligned too
 
 
 cdef inline void fetch_ahead(Lanes* lanes, int size) noexcept nogil:

@@ -301,7 +301,7 @@ cdef inline bint load_rows(Lanes* lanes, Py_ssize_t start, const int* rows,
     if source.form == SINGLE and count <= lanes.size:
         return True  # still there from the last block
     lanes.size, lanes.any_absent = count, False
-    lanes.has_axes = lanes.has_bounds = False
+    lanes.has_axes = lanes.has_bounds = lanes.has_windings = False
     lanes.has_vertices = source.kind == POLYGON
     if source.form == SINGLE:
         repeat_single(lanes)

@@ -9,7 +9,7 @@ from collide._geom.vec cimport (
 from collide._kernels.geom cimport OBB, POLYGON, RECT
 from collide._kernels.nearest cimport feature_code, inverse_square, squared_to_edge
 from collide._kernels.overlap cimport Rule
-from collide._loops.convex cimport find_windings, widen_gaps
+from collide._loops.convex cimport is_mostly_convex, widen_gaps
 from collide._loops.derive cimport derive_bounds, derive_vertices, radii_of
 from collide._loops.lanes cimport (
     GROUP, HIT, LANE, MISS, UNSURE, Lanes, after, bounds_in, groups_in, vertex_in,
@@ -145,22 +145,21 @@ cdef inline void find_nearest(const Lanes* shape, const Lanes* other, bint of_b,
 
 cdef inline bint examine_convex(Lanes* a, Lanes* b, int count, Findings* found) noexcept nogil:
     """Any overlap counts as `inside` here. Returns False if too few rows are convex."""
-    cdef double errors[LANE]
-    cdef double windings[2][LANE]
     cdef double gaps[LANE]
-    cdef int row
+    cdef double error
+    cdef int turn, row
     for row in range(count):
-        errors[row] = 32 * EPSILON * found.extent[row] * magnitude(
-            merged(bounds_in(a, row), bounds_in(b, row)))
         gaps[row] = -INFINITY
-    if (16 * find_windings(a, count, errors, windings[0]) > count
-            or 16 * find_windings(b, count, errors, windings[1]) > count):
-        return False
-    widen_gaps(a, windings[0], b, count, gaps)
-    widen_gaps(b, windings[1], a, count, gaps)
+    for turn in range(2):
+        if not is_mostly_convex(b if turn else a, count):
+            return False
+    for turn in range(2):
+        widen_gaps(b if turn else a, a if turn else b, count, gaps)
     for row in range(count):
+        error = 32 * EPSILON * found.extent[row] * magnitude(
+            merged(bounds_in(a, row), bounds_in(b, row)))
         found.inside[row] = 1.0 if gaps[row] < 0 else 0.0
-        found.doubt[row] = fabs(gaps[row] * windings[0][row] * windings[1][row]) - errors[row]
+        found.doubt[row] = fabs(gaps[row] * a.winding[row] * b.winding[row]) - error
     return True
 
 

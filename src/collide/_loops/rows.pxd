@@ -18,6 +18,7 @@ cdef int refuse_row() except -1 nogil
 cdef void open_lanes(Lanes* lanes, const Source* source) noexcept nogil
 cdef void close_lanes(Lanes* lanes) noexcept nogil
 cdef int load(Lanes* lanes, Py_ssize_t start, const int* rows, int count) except -1 nogil
+cdef void expect_every_row(Lanes* lanes) noexcept nogil
 cdef const Geom* row_geom(Lanes* lanes, int row) except NULL nogil
 cdef int block_bounds(Lanes* lanes, int count, Box* out) except -1 nogil
 cdef void measure_block(Lanes* a, Lanes* b, int count, unsigned char* out, double* distances,

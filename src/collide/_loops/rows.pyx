@@ -78,7 +78,11 @@ cdef int set_from_ring(Lanes* lanes, int row) except -1 nogil:
         memcpy(&ring[i].y, lanes.ring[row] + i * source.vertex_stride + source.axis_stride, 8)
         if not (in_range(ring[i].x) and in_range(ring[i].y)):
             refuse_row()
-    finish_outline(&lanes.row)
+    if lanes.has_windings and lanes.winding[row] != 0:
+        lanes.row.box, lanes.row.winding = bounds_in(lanes, row), <int>lanes.winding[row]
+        lanes.row.fields = fields_of(0, 0, 0, 0, 0)
+    else:
+        finish_outline(&lanes.row)
     lanes.row_ring = lanes.ring[row]
     return 0
 
@@ -96,6 +100,13 @@ cdef int set_from_pose(Lanes* lanes, int row) except -1 nogil:
     memcpy(lanes.row_pose, wanted, sizeof(wanted))
     lanes.row_ring = <const char*>lanes.source.geom
     return 0
+
+
+cdef void expect_every_row(Lanes* lanes) noexcept nogil:
+    """Makes `row_geom` quicker, at a cost for the whole block."""
+    if lanes.source.form == RINGS and lanes.source.vertex_count:
+        loops.derive_bounds(lanes)
+        loops.derive_windings(lanes)
 
 
 cdef const Geom* row_geom(Lanes* lanes, int row) except NULL nogil:

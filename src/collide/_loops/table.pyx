@@ -4,6 +4,7 @@ from cpython.pycapsule cimport PyCapsule_New
 
 from collide._index.wave cimport next_finds
 from collide._loops.contacts cimport box_contacts
+from collide._loops.convex cimport derive_windings
 from collide._loops.derive cimport derive_axes, derive_bounds, find_axes
 from collide._loops.interface cimport Loops
 from collide._loops.judge cimport judge_holding, judge_outlines, judge_points, judge_quickly
@@ -16,6 +17,7 @@ loops.load_rows = load_rows
 loops.find_axes = find_axes
 loops.derive_axes = derive_axes
 loops.derive_bounds = derive_bounds
+loops.derive_windings = derive_windings
 loops.judge_quickly = judge_quickly
 loops.judge_holding = judge_holding
 loops.judge_packed = judge_packed

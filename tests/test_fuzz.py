@@ -25,6 +25,7 @@ FOUND = {
     "a placed rect at the limit": 1018855,
     "contact among pieces of the least size": 102088,
     "a slide among pieces that all touch": 8868,
+    "the distance to a very long edge, with and without an index": 636344733,
 }
 
 

@@ -7,10 +7,10 @@ from collide._geom.vec cimport (
     EPSILON, TINY, Box, Vec, advanced, boxes_meet, edge_box, greater, is_empty, lesser, magnitude,
     minus, vec,
 )
-from collide._index.search cimport still_probe
+from collide._index.search cimport squared_gap, still_probe
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport COMPOUND, Geom, edge_count, edge_end, edge_start, vertices
-from collide._kernels.items cimport Ranked, next_ranked, start_ranked
+from collide._kernels.items cimport Ranked, item_box, next_ranked, start_ranked
 from collide._kernels.nearest cimport (
     SMALL, clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
 )
@@ -96,6 +96,8 @@ cdef int search_edges(const Geom* a, long long a_order, const Geom* b, long long
         while (j := next_ranked(&inner, limit_for(best, radii))) != NO_ITEM:
             squared = between_edges(p, q, edge_start(b, j), edge_end(b, j), best.may_meet,
                                     &on_a, &on_b)
+            # A very long edge can round to nearer than its box, and then the order would show.
+            squared = greater(squared, squared_gap(edge_box(p, q), item_box(b, j)))
             offer(best, squared, a, a_order + i + 1, on_a, b, b_order + j + 1, on_b)
     return 0
 

@@ -84,6 +84,20 @@ def test_a_wrong_output_is_caught(block, tmp_path):
         run_page(page)
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_in(target), f"{path}#{anchor}"
+
+
 def names_in_code(*pages):
     text = "".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", BLOCK.sub("", text)))))

@@ -66,12 +66,16 @@ def test_convex_rings_that_barely_hit_or_miss(first, second, place):
 
 @pytest.mark.parametrize(("wrap", "width"), [(Circles, 3), (Rects, 4)])
 @pytest.mark.parametrize("order", "CF")
-def test_rects_and_circles_that_are_read_in_place(wrap, width, order):
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_rects_and_circles_that_are_read_in_place(wrap, width, order, dtype):
     rows = seeded("in place").uniform(0, 3, (2, 1000, width)) * [3, 3, 1, 1][:width]
     rows[:, 500:] = rows[:, 500:].round()
-    a, b = (np.array(side, order=order) for side in rows)
+    a, b = (np.array(side, dtype, order=order) for side in rows)
     expected = one_by_one(collide.intersects, wrap(a), wrap(b))
     assert_same(collide.intersects(wrap(a), wrap(b)), expected)
+    wide = wrap(a.astype(float)), wrap(b.astype(float))
+    assert_same(collide.intersects(wide[0], wrap(b)), expected)
+    assert_same(collide.pairs(wrap(a), wrap(*b.T)), collide.pairs(*wide))
     b[200, 1] = np.nan
     with pytest.raises(ValueError, match="row 200: y must be finite"):
         collide.intersects(wrap(a), wrap(b))

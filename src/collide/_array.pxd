@@ -13,6 +13,7 @@ cdef class ShapeArray(ShapeRows):
     cdef object mask
     cdef Extent extent
     cdef Py_ssize_t sizes[6]  # to notice a column that is resized later
+    cdef int dtypes[5]  # or retyped
     cdef Form form
     cdef int kind
 

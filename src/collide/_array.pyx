@@ -10,7 +10,7 @@ from collide._geom.vec cimport Box, box, is_empty
 from collide._kernels.build cimport copy_geom, finish_compound, reserve_parts
 from collide._kernels.geom cimport CAPSULE, CIRCLE, COMPOUND, OBB, POLYGON, Geom, field_count
 from collide._loops.lanes cimport (
-    BLOCK, FIELDS, LANE_VERTICES, MASK_STREAM, NO_KIND, RINGS, SINGLE, Lanes, Source,
+    BLOCK, FIELDS, LANE_VERTICES, MASK_STREAM, NO_KIND, RINGS, SCATTERED, SINGLE, Lanes, Source,
 )
 from collide._loops.rows cimport block_bounds, close_lanes, load, open_lanes, row_geom
 from collide._shapes cimport Compound, Shape, ShapeRows
@@ -39,12 +39,15 @@ cdef int lane_vertex_count(int kind, int count, bint has_holes) noexcept:
 cdef void bind_single(Source* source, const Geom* g) noexcept:
     source.form, source.kind, source.geom = SINGLE, g.kind, g
     source.vertex_count = lane_vertex_count(g.kind, g.count, g.following != NULL)
-    source.stream_count = source.masked = source.packed = source.in_columns = False
+    source.stream_count, source.masked, source.layout = 0, False, SCATTERED
 
 
 cdef cnp.ndarray shaped_column(object values, str name, int tail, int width):
-    """A float64 array whose last axis has that width, and which has at least `tail` axes."""
-    cdef cnp.ndarray array = real_array(values, name)
+    """An array of floats whose last axis has that width, and which has at least `tail` axes."""
+    # Converting float32 first would take longer than most queries, so the loops read it.
+    cdef bint is_read_as_is = tail < 2 and cnp.PyArray_CheckExact(values) and (
+        cnp.PyArray_TYPE(values) == cnp.NPY_FLOAT and cnp.PyArray_ISNOTSWAPPED(values))
+    cdef cnp.ndarray array = values if is_read_as_is else real_array(values, name)
     if array.ndim == 1 and array.shape[0] == 0 and tail and not cnp.PyArray_Check(values):
         return array.reshape([0, 3, width] if tail == 2 else [0, width])
     if array.ndim < tail or (tail and array.shape[array.ndim - 1] != width):
@@ -115,7 +118,7 @@ cdef class ShapeArray(ShapeRows):
         for i in range(len(columns)):
             column = columns[i]
             widen(&self.extent, column.shape, column.ndim - tail)
-            self.sizes[i] = cnp.PyArray_SIZE(column)
+            self.sizes[i], self.dtypes[i] = cnp.PyArray_SIZE(column), cnp.PyArray_TYPE(column)
         self.width = column.shape[column.ndim - tail] if tail else 0
         if where is not None:
             column = self.mask = checked_mask(where)
@@ -133,7 +136,7 @@ cdef class ShapeArray(ShapeRows):
             raise TypeError(f"this {type(self).__name__} was never initialised")
         for i in range(len(self.columns)):
             column = self.columns[i]
-            same &= (fits(column, self.tail, self.sizes[i], cnp.NPY_DOUBLE, &self.extent)
+            same &= (fits(column, self.tail, self.sizes[i], self.dtypes[i], &self.extent)
                      and (self.tail == 0 or column.shape[column.ndim - self.tail] == self.width)
                      and (self.tail < 2 or column.shape[column.ndim - 1] == 2))
         if self.mask is not None:

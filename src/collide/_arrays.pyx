@@ -49,7 +49,7 @@ cdef int wrap_columns(ShapeArray array, tuple given, tuple names, object where) 
 cdef object named_field(ShapeArray array, tuple names, str name):
     if array.columns is None or name not in names:
         raise AttributeError(f"{type(array).__name__!r} object has no attribute {name!r}")
-    return np.broadcast_to(array.field(names.index(name)), array.shape)
+    return np.broadcast_to(np.asarray(array.field(names.index(name)), float), array.shape)
 
 
 cdef cnp.ndarray corners_of(ShapeArray boxes):

@@ -7,7 +7,10 @@ fifty shapes, so the loops take plain pointers and strides.
 cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MAX
 
-from collide._loops.lanes cimport FIELDS, MASK_STREAM, MAX_DIMS, NO_KIND, Source
+from collide._loops.lanes cimport (
+    COLUMNS, FIELDS, FLOAT_ROWS, MASK_STREAM, MAX_DIMS, NO_KIND, ROWS, SCATTERED, Layout, Source,
+    Stream,
+)
 
 cnp.import_array()
 
@@ -62,6 +65,7 @@ cdef void set_stream(Source* source, int stream, cnp.ndarray array, int tail,
     """The array's last `tail` axes belong to one row. The others broadcast to `extent`."""
     cdef int missing = extent.ndim - (array.ndim - tail), axis
     source.streams[stream].data = <const char*>cnp.PyArray_DATA(array)
+    source.streams[stream].item_size = cnp.PyArray_ITEMSIZE(array)
     for axis in range(extent.ndim):
         source.streams[stream].strides[axis] = (
             array.strides[axis - missing]
@@ -75,6 +79,7 @@ cdef void spread_stream(Source* source, cnp.ndarray array, int width) noexcept:
     for stream in range(1, width):
         source.streams[stream].data = (
             source.streams[0].data + stream * array.strides[array.ndim - 1])
+        source.streams[stream].item_size = source.streams[0].item_size
         for axis in range(source.ndim):
             source.streams[stream].strides[axis] = source.streams[0].strides[axis]
 
@@ -93,14 +98,20 @@ cdef bint continues(Source* source, int outer, int inner, Py_ssize_t length) noe
     return True
 
 
-cdef void note_layout(Source* source) noexcept:
-    cdef int stream
-    source.packed = source.in_columns = (
-        source.form == FIELDS and source.kind != NO_KIND and not source.masked and source.ndim == 1)
-    for stream in range(source.stream_count):
-        source.in_columns &= source.streams[stream].strides[0] == 8
-        source.packed &= (source.streams[stream].strides[0] == 8 * source.stream_count
-                          and source.streams[stream].data == source.streams[0].data + 8 * stream)
+cdef Layout layout_of(const Source* source) noexcept:
+    cdef const Stream* streams = &source.streams[0]
+    cdef bint in_rows = True, in_columns = True
+    cdef int size = streams[0].item_size, k
+    if source.form != FIELDS or source.kind == NO_KIND or source.masked or source.ndim > 1:
+        return SCATTERED
+    for k in range(source.stream_count):
+        in_columns &= streams[k].strides[0] == streams[k].item_size == 8
+        in_rows &= (streams[k].strides[0] == size * source.stream_count
+                    and streams[k].data == streams[0].data + size * k
+                    and streams[k].item_size == size)
+    if in_rows:
+        return ROWS if size == 8 else FLOAT_ROWS
+    return COLUMNS if in_columns else SCATTERED
 
 
 cdef void finish_source(Source* source, const Extent* extent) noexcept:
@@ -123,4 +134,4 @@ cdef void finish_source(Source* source, const Extent* extent) noexcept:
         for turn in range(source.stream_count + source.masked):
             source.streams[stream_in_use(source, turn)].strides[0] = 0
     source.ndim = max(kept, 1)
-    note_layout(source)
+    source.layout = layout_of(source)

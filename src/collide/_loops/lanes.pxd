@@ -29,8 +29,16 @@ cdef enum Form:
     PLACED  # one shape, and streams of x, y and angle
 
 
+cdef enum Layout:
+    SCATTERED
+    ROWS  # the streams together are one C-contiguous float64 array
+    FLOAT_ROWS  # or one of float32
+    COLUMNS  # each stream is a contiguous float64 array
+
+
 cdef struct Stream:
     const char* data
+    int item_size  # of a number: 8, or 4 for float32
     Py_ssize_t strides[MAX_DIMS]
 
 
@@ -41,8 +49,7 @@ cdef struct Source:
     int vertex_count  # of every row if the rows fit in lanes, else 0
     int stream_count
     bint masked
-    bint packed  # the streams together are one C-contiguous array
-    bint in_columns  # each stream is a contiguous array
+    Layout layout
     const Geom* geom
     const Geom** table
     int ring_size

@@ -11,7 +11,7 @@ from collide._kernels.geom cimport (
     in_range, pose_is_valid, posed_fields, rect_as_obb,
 )
 from collide._loops.lanes cimport (
-    FIELDS, LISTED, MASK_STREAM, MAX_DIMS, NO_KIND, PLACED, RINGS, SINGLE, Lanes, Source,
+    FIELDS, LISTED, MASK_STREAM, MAX_DIMS, NO_KIND, PLACED, RINGS, ROWS, SINGLE, Lanes, Source,
     fields_in, pose_in, set_vertex,
 )
 
@@ -19,6 +19,14 @@ from collide._loops.lanes cimport (
 cdef inline double read_double(const char* address) noexcept nogil:
     cdef double value
     memcpy(&value, address, 8)  # arrays need not be aligned
+    return value
+
+
+cdef inline double read_number(const char* address, int size) noexcept nogil:
+    cdef float value
+    if size == 8:
+        return read_double(address)
+    memcpy(&value, address, 4)
     return value
 
 
@@ -51,7 +59,10 @@ cdef inline void copy_run(Lanes* lanes, const Py_ssize_t* index, int at, int cou
                 lanes.ring[at + i] = data + i * step
         else:
             column = column_for(lanes, stream) + at
-            if step == 0:
+            if source.streams[stream].item_size == 4:
+                for i in range(count):
+                    column[i] = read_number(data + i * step, 4)
+            elif step == 0:
                 for i in range(count):
                     column[i] = read_double(data)
             elif step == 8:
@@ -109,20 +120,20 @@ cdef inline void copy_chosen(Lanes* lanes, const int* rows, int count) noexcept 
     cdef Py_ssize_t step
     cdef const char* data
     cdef double* column
-    cdef int stream, i
+    cdef int stream, size, i
     if source.ndim > 1 or source.masked or source.form == RINGS:
         for i in range(count):
             unravel(source, rows[i], index)
             copy_run(lanes, index, i, 1)
         return
-    if source.packed:
+    if source.layout == ROWS:
         transpose_rows(lanes, source.streams[0].data, rows, count)
         return
     for stream in range(source.stream_count):
         data, step = source.streams[stream].data, source.streams[stream].strides[0]
-        column = column_for(lanes, stream)
+        column, size = column_for(lanes, stream), source.streams[stream].item_size
         for i in range(count):
-            column[i] = read_double(data + rows[i] * step)
+            column[i] = read_number(data + rows[i] * step, size)
 
 
 cdef inline bint unpack_as(Lanes* lanes, const char* rows, int count, int kind,
@@ -308,7 +319,7 @@ cdef inline bint load_rows(Lanes* lanes, Py_ssize_t start, const int* rows,
         return True
     if rows != NULL:
         copy_chosen(lanes, rows, count)
-    elif source.packed:
+    elif source.layout == ROWS:
         return unpack(lanes, start, count)
     else:
         copy_range(lanes, start, count)

@@ -6,7 +6,7 @@ from collide._geom.memory cimport CACHE_LINE, aligned, allocate, append
 from collide._geom.platform cimport add_atomically, prefetch
 from collide._geom.signals cimport poll_signals
 from collide._index.sink cimport Sink
-from collide._loops.lanes cimport BLOCK, Lanes, Source
+from collide._loops.lanes cimport BLOCK, ROWS, Lanes, Source
 from collide._loops.rows cimport block_hits, close_lanes, load, open_lanes
 
 
@@ -63,10 +63,11 @@ cdef inline void prefetch_rows(const Narrow* narrow, int start, int stop) noexce
     """The pairs come in order of place, so their rows are scattered all over a large array."""
     cdef const Source* source
     cdef const char* row
+    cdef bint is_large
     cdef int side, i
     for side in range(2):
-        source = narrow.lanes[side].source
-        for i in range(start, stop if source.packed and narrow.pairing.counts[side] > 30000 else 0):
+        source, is_large = narrow.lanes[side].source, narrow.pairing.counts[side] > 30000
+        for i in range(start, stop if is_large and source.layout == ROWS else 0):
             row = source.streams[0].data + narrow.sink.items[side][i] * source.streams[0].strides[0]
             prefetch(row)
             prefetch(row + 8 * source.stream_count - 8)

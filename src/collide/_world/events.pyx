@@ -65,6 +65,7 @@ cdef int pair_movers(const Movers* movers, int workers, Buffer* keys) except -1:
     source.form, source.kind, source.table = LISTED, NO_KIND, movers.geoms
     source.ndim, source.shape[0], source.stream_count = 1, movers.count, 1
     source.streams[0].data, source.streams[0].strides[0] = <char*>movers.places, sizeof(double)
+    source.streams[0].item_size = sizeof(double)
     search.pairing.sides, search.pairing.filters = 1, movers.filters
     search.pairing.counts[0] = search.pairing.counts[1] = movers.count
     search.pairing.rule, search.pairing.limit = rule_of(True, 0), DEFAULT_MAX_PAIRS

@@ -21,10 +21,11 @@ build: $(VENV)/build.installed
 demo: build
 	$(BIN)/python examples/demo.py
 
+# cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/lint.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $$(find src -name '*.pyx' -o -name '*.pxd')
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/cython-lint $$(find src -name '*.pyx' -o -name '*.pxd')
 
 types: build $(VENV)/lint.installed $(VENV)/test.installed
 	$(BIN)/mypy

@@ -35,6 +35,14 @@ cdef inline double limit_for(const Nearest* best, double radii) noexcept nogil:
     return reach * reach
 
 
+cdef inline double within_slack(const Nearest* best, double squared, double rank) noexcept nogil:
+    """A very long edge can round to far nearer than its box, and then the order would show."""
+    if squared >= rank:
+        return squared
+    cdef double least = greater(sqrt(rank) * (1 - 32 * EPSILON) - 0.5 * best.slack, 0)
+    return greater(squared, least * least)
+
+
 cdef inline void offer(Nearest* best, double squared, const Geom* a, long long a_order, Vec on_a,
                        const Geom* b, long long b_order, Vec on_b) noexcept nogil:
     cdef double gap = greater(sqrt(squared) - (a.radius + b.radius), 0)
@@ -96,8 +104,7 @@ cdef int search_edges(const Geom* a, long long a_order, const Geom* b, long long
         while (j := next_ranked(&inner, limit_for(best, radii))) != NO_ITEM:
             squared = between_edges(p, q, edge_start(b, j), edge_end(b, j), best.may_meet,
                                     &on_a, &on_b)
-            # A very long edge can round to nearer than its box, and then the order would show.
-            squared = greater(squared, squared_gap(edge_box(p, q), item_box(b, j)))
+            squared = within_slack(best, squared, squared_gap(edge_box(p, q), item_box(b, j)))
             offer(best, squared, a, a_order + i + 1, on_a, b, b_order + j + 1, on_b)
     return 0
 

@@ -152,7 +152,8 @@ def test_nothing_leaks_whether_or_not_an_allocation_fails(job):
             with failing_after(place), suppress(MemoryError):
                 job()
 
-    assert min(growth_over(fail_in_turn, 2) for _ in range(3)) < 200
+    # A leak shows in every round. The allocator's own caches show in the first few.
+    assert any(growth_over(fail_in_turn, 2) < 200 for _ in range(10))
 
 
 def small_world():

@@ -6,16 +6,16 @@ from libc.math cimport INFINITY, fabs
 from collide._array cimport ShapeArray
 from collide._batch cimport Batch, numbers_operand, shapes_operand
 from collide._geom.vec cimport Box, Vec, empty_box, is_empty, vec
-from collide._kernels.geom cimport COMPOUND, Geom, in_range
-from collide._kernels.items cimport MANY_PARTS
+from collide._kernels.geom cimport Geom, in_range
+from collide._kernels.items cimport has_many_parts
 from collide._kernels.motion cimport MAX_TURN, Motion, motion_of
 from collide._kernels.raycast cimport Hit, Ray, is_direction, no_hit, ray_from
 from collide._kernels.raycast cimport raycast as geom_raycast
-from collide._loops.scan cimport raycast_many
 from collide._kernels.sweep cimport sweep as geom_sweep
-from collide._loops.volley cimport Shortlist, make_shortlists, meets_nothing, sweep_shortlist
 from collide._loops.lanes cimport BLOCK, SINGLE, Lanes, Source
 from collide._loops.rows cimport block_bounds, expect_every_row, is_absent, refuse_row, row_geom
+from collide._loops.scan cimport raycast_many
+from collide._loops.volley cimport Shortlist, make_shortlists, meets_nothing, sweep_shortlist
 from collide._results cimport (
     RayHit, RayHits, SweepHit, SweepHits, new_casts, single_cast, store_hit,
 )
@@ -205,7 +205,7 @@ cdef int motion_in_row(const Lanes* lanes, int row, Motion* motion) except -1 no
 
 
 cdef inline bint is_large_scene(const Source* source) noexcept nogil:
-    return source.form == SINGLE and source.kind == COMPOUND and source.geom.count > MANY_PARTS
+    return source.form == SINGLE and has_many_parts(source.geom)
 
 
 @cython.final

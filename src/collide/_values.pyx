@@ -139,15 +139,15 @@ cdef int read_vertex_array(cnp.ndarray array, str name, Buffer* out) except -1:
 
 
 cdef int read_vertex_sequence(tuple points, str name, Buffer* out) except -1:
-    cdef Vec* next_point = <Vec*>append(out, len(points), sizeof(Vec))
+    cdef Vec* appended = <Vec*>append(out, len(points), sizeof(Vec))
     cdef Py_ssize_t i
     for i in range(len(points)):
         if isinstance(points[i], (float, int)):
             raise ValueError(f"{name} must be (x, y) pairs, not single numbers")
         try:
-            read_pair(points[i], name, next_point + i)
+            read_pair(points[i], name, appended + i)
         except (TypeError, ValueError):
-            read_pair(points[i], f"{name}[{i}]", next_point + i)  # fails again, naming the row
+            read_pair(points[i], f"{name}[{i}]", appended + i)  # fails again, naming the row
     return 0
 
 

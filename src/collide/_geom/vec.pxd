@@ -55,6 +55,11 @@ cdef inline double from_bits(uint64_t bits) noexcept nogil:
     return x
 
 
+cdef inline int highest_bit(unsigned int mask) noexcept nogil:
+    """Its place, for a mask that is not zero."""
+    return <int>(bits_of(<double>mask) >> 52) - 1023
+
+
 cdef inline Vec vec(double x, double y) noexcept nogil:
     cdef Vec v
     v.x = x
@@ -114,6 +119,11 @@ cdef inline double largest(Vec v) noexcept nogil:
 
 cdef inline bint same(Vec a, Vec b) noexcept nogil:
     return (a.x == b.x) & (a.y == b.y)
+
+
+cdef inline bint points_down(Vec v) noexcept nogil:
+    """Whether its angle is half a turn or more."""
+    return (v.y < 0) | ((v.y == 0) & (v.x < 0))
 
 
 cdef inline Vec unit(Vec v) noexcept nogil:

@@ -34,6 +34,11 @@ cdef inline int item_count(const Geom* g) noexcept nogil:
     return g.count if g.kind == COMPOUND else edge_count(g)
 
 
+cdef inline bint has_many_parts(const Geom* g) noexcept nogil:
+    """Whether casts at it are worth a grid of cells."""
+    return g.kind == COMPOUND and g.count > MANY_PARTS
+
+
 cdef inline Box item_box(const Geom* g, int item) noexcept nogil:
     if g.kind == COMPOUND:
         return g.parts[item].box
@@ -167,7 +172,7 @@ cdef inline int start_ranked(Ranked* ranked, const Geom* g, Probe probe) except 
     cdef const Tree* tree
     ranked.geom, ranked.next_item, ranked.count = g, 0, item_count(g)
     ranked.search.probe, ranked.indexed = probe, True
-    if probe.moving and g.kind == COMPOUND and g.count > MANY_PARTS:
+    if probe.moving and has_many_parts(g):
         cells = cells_of(g)
         if can_march(cells, probe.box):
             start_cell_search(&ranked.search, cells)

@@ -3,8 +3,8 @@
 from libc.math cimport INFINITY
 
 from collide._geom.vec cimport (
-    Vec, advanced, cross, dot, either, greater, left_of, length, minus, negated, plus, right_of,
-    same, times, unit, vec,
+    Vec, advanced, cross, dot, either, greater, left_of, length, minus, negated, plus,
+    points_down, right_of, same, times, unit, vec,
 )
 from collide._kernels.geom cimport Geom, is_box, vertices
 from collide._kernels.manifold cimport tolerance_for
@@ -50,10 +50,6 @@ cdef inline Vec take_edge(Tour* tour) noexcept nogil:
     tour.here, tour.left = times(tour.ring[tour.at], tour.mirror), tour.left - 1
     look_ahead(tour)
     return edge
-
-
-cdef inline bint points_down(Vec edge) noexcept nogil:
-    return (edge.y < 0) | ((edge.y == 0) & (edge.x < 0))
 
 
 cdef inline double lead_of(const Tour* first, const Tour* second) noexcept nogil:

@@ -10,7 +10,7 @@ from libc.stdlib cimport free, qsort
 from collide._geom.exact cimport compare_crossings
 from collide._geom.memory cimport Buffer, append, new_buffer
 from collide._geom.predicates cimport ODD, dot_of, on_edge, orient
-from collide._geom.vec cimport Vec, edge_box, point_box, same, sign, vec
+from collide._geom.vec cimport Vec, edge_box, minus, point_box, points_down, same, sign, vec
 from collide._index.tree cimport NO_ITEM
 from collide._kernels.geom cimport Geom, edge_end, edge_start, is_filled
 from collide._kernels.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
@@ -49,17 +49,12 @@ cdef int compare_events(const void* first, const void* second) noexcept nogil:
             or a.change.along - b.change.along)
 
 
-cdef inline bint points_down(Vec p, Vec tip) noexcept nogil:
-    """Whether its angle is half a turn or more."""
-    return tip.y < p.y or (tip.y == p.y and tip.x < p.x)
-
-
 cdef inline bint is_passed(Vec p, Vec tip, Vec q) noexcept nogil:
     """Whether the angle of the spoke from p to `tip` is over zero, and at most that of pq."""
     if tip.y == p.y and tip.x >= p.x:
         return False
-    if points_down(p, tip) != points_down(p, q):
-        return points_down(p, q)
+    if points_down(minus(tip, p)) != points_down(minus(q, p)):
+        return points_down(minus(q, p))
     return orient(p, tip, q) >= 0
 
 

@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from collide._geom.exact cimport Reach
 from collide._geom.predicates cimport cross_of, edge_gap, reach_of
 from collide._geom.vec cimport (
-    EPSILON, Vec, advanced, bits_of, box_holds, cross, dot, greater, left_of, lesser,
+    EPSILON, Vec, advanced, box_holds, cross, dot, greater, highest_bit, left_of, lesser,
     minus, negated, point_box, same, sign, times, unit, vec,
 )
 from collide._index.tree cimport NO_ITEM
@@ -77,7 +77,7 @@ cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
     entries &= on_left if g.winding > 0 else ~on_left
     if not doubt > 0:
         return UNKNOWN
-    return <int>(bits_of(<double>entries) >> 52) - 1023 if entries else NO_ITEM
+    return highest_bit(entries) if entries else NO_ITEM
 
 
 cdef inline int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:

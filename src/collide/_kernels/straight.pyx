@@ -7,7 +7,7 @@ what lets a box slide along a floor and over its seams.
 from libc.math cimport INFINITY, fabs, sqrt
 
 from collide._geom.vec cimport (
-    EPSILON, TINY, Vec, advanced, bits_of, clamp, cross, dot, greater, left_of, lesser, minus,
+    EPSILON, TINY, Vec, advanced, clamp, cross, dot, greater, highest_bit, left_of, lesser, minus,
     negated, times, unit, vec,
 )
 from collide._kernels.geom cimport Geom, is_thin, vertices
@@ -140,7 +140,7 @@ cdef inline void enter_rounded_box(Entry* entry, const Obstacle* obstacle,
     entries = on_left & ~(on_left >> 1 | on_left << 7)
     if entries == 0:
         return
-    i = <int>(bits_of(<double>entries) >> 52) - 1023
+    i = highest_bit(entries)
     if i & 1:
         enter_by_arc(entry, sides[(i + 1 >> 1) & 3].start, obstacle.radius, forward)
     else:

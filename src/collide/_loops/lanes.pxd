@@ -11,7 +11,7 @@ cdef enum:
     MAX_DIMS = 32
     BLOCK = 128
     LANE = 136  # padded, so that columns do not compete for the same cache sets
-    LANE_VERTICES = 16
+    LANE_VERTICES = 16  # at most SMALL, or `feature_code` could not name them all
     GROUP = 4  # vertices that a loop takes at once
     MASK_STREAM = 5
     NO_KIND = -1

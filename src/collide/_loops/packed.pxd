@@ -13,7 +13,7 @@ from collide._kernels.geom cimport (
 )
 from collide._kernels.overlap cimport Rule
 from collide._loops.lanes cimport BLOCK, COLUMNS, FLOAT_ROWS, ROWS, Layout, Source
-from collide._loops.load cimport fault_unless, read_number
+from collide._loops.load cimport fault_unless, read_double, read_number
 
 
 cdef enum:
@@ -29,7 +29,7 @@ cdef inline double field_at(const Source* source, int kind, Layout layout, Py_ss
     if field >= field_count(kind):
         return 0
     if layout == COLUMNS:
-        return read_number(source.streams[field].data + 8 * row, 8)
+        return read_double(source.streams[field].data + 8 * row)
     return read_number(source.streams[0].data + size_in(layout) * (row * field_count(kind) + field),
                        size_in(layout))
 

@@ -11,7 +11,7 @@ from collide._index.search cimport squared_gap, still_probe
 from collide._index.tree cimport NO_ITEM
 from collide._index.wave cimport Find, Wave, join_wave, start_wave
 from collide._kernels.geom cimport COMPOUND, Geom, prefetch_geom
-from collide._kernels.items cimport MANY_PARTS, Ranked, cells_of, next_ranked, start_ranked
+from collide._kernels.items cimport Ranked, cells_of, has_many_parts, next_ranked, start_ranked
 from collide._kernels.raycast cimport (
     Hit, Ray, cast_at_part, cast_ray, finish_ray, ray_probe, search_limit,
 )
@@ -97,7 +97,7 @@ cdef inline int cast_or_join(const Geom* target, Wave* wave, const Ray* rays, Hi
                              int i) except -1 nogil:
     if hits[i].reached < 0:
         return 0
-    if target.kind == COMPOUND and target.count > MANY_PARTS:
+    if has_many_parts(target):
         wave.cells, wave.probes[i] = cells_of(target), ray_probe(rays + i)
         if can_march(wave.cells, wave.probes[i].box):
             join_wave(wave, i, search_limit(hits + i))

@@ -220,6 +220,14 @@ def test_a_bad_pose_is_named_with_its_row(kind):
     assert_every_reader_refuses(shape.at(9e49).at([9e49]), r"row 0\b.*1e50")
 
 
+@pytest.mark.parametrize("angle", [9e8, -9e8])
+def test_a_pose_that_turns_a_box_past_the_limit_is_refused(angle):
+    box = OBB(0, 0, 1, 1, angle)
+    for shape in (box, Compound([Circle(0, 0, 1), Compound([box])])):
+        assert_every_reader_refuses(shape.at(0, 0, [angle, 0]), r"row 0\b.*1e9")
+        assert intersects(shape.at(0, 0, [0, -angle]), Circle(0, 0, 1)).all()
+
+
 def test_the_first_bad_row_is_named_in_its_own_array():
     radii = np.ones((300, 400))
     radii[[170, 290], 7] = -1

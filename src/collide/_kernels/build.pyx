@@ -12,8 +12,8 @@ from collide._geom.memory cimport allocate
 from collide._geom.predicates cimport orient
 from collide._geom.rotation cimport Pose, posed
 from collide._geom.vec cimport (
-    EPSILON, MAX_MAGNITUDE, Vec, advanced, box_around, cross, empty_box, length, lesser, magnitude,
-    merged, minus, sign, vec,
+    EPSILON, MAX_MAGNITUDE, Vec, advanced, box_around, cross, empty_box, greater, length, lesser,
+    magnitude, merged, minus, sign, vec,
 )
 from collide._kernels.geom cimport (
     CAPSULE, CIRCLE, COMPOUND, OBB, POINT, POLYGON, RECT, SEGMENT, Fields, Geom, clear, edge_end,
@@ -128,10 +128,16 @@ cdef int reserve_parts(Geom* g, int count) except -1 nogil:
 
 
 cdef void finish_compound(Geom* g) noexcept nogil:
+    """Sets its box, and as its last two fields the range of its boxes' angles."""
+    cdef double lowest = 0, highest = 0
     cdef int i
     g.box = empty_box()
     for i in range(g.count):
         g.box = merged(g.box, g.parts[i].box)
+        if g.parts[i].kind == OBB:
+            lowest = lesser(lowest, g.parts[i].fields.fifth)
+            highest = greater(highest, g.parts[i].fields.fifth)
+    g.fields = fields_of(0, 0, 0, lowest, highest)
 
 
 cdef int reserve_like(Geom* target, const Geom* g) except -1 nogil:

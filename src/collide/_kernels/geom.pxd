@@ -44,7 +44,7 @@ cdef struct Geom:
     unsigned char is_passing  # made for one row of an array
     int count  # of vertices, or of a compound's parts
     double radius
-    Fields fields  # for a polygon, see `find_core`
+    Fields fields  # for a polygon, see `find_core`; for a compound, `finish_compound`
     Vec* ring  # the vertices of a polygon or polyline, ring after ring
     Vec axis  # a box's (cosine, sine)
     Vec corners[4]  # the vertices of a primitive
@@ -121,6 +121,13 @@ cdef inline bint in_range(double value) noexcept nogil:
 
 cdef inline bint pose_is_valid(double x, double y, double angle) noexcept nogil:
     return in_range(x) & in_range(y) & (fabs(angle) <= MAX_ANGLE)
+
+
+cdef inline bint turns_too_far(const Geom* g, double angle) noexcept nogil:
+    """Whether turning it by this much takes the angle of a box past the limit."""
+    if g.kind == COMPOUND:
+        return greater(-(g.fields.fourth + angle), g.fields.fifth + angle) > MAX_ANGLE
+    return g.kind == OBB and fabs(g.fields.fifth + angle) > MAX_ANGLE
 
 
 cdef inline bint fields_are_valid(int kind, Fields f) noexcept nogil:

@@ -12,6 +12,7 @@ from collide._kernels.build cimport (
 )
 from collide._kernels.geom cimport (
     COMPOUND, OBB, POINT, POLYGON, Fields, Geom, clear, field_count, fields_of, in_range,
+    turns_too_far,
 )
 from collide._kernels.items cimport FEW_EDGES, built_raster, index_fill
 from collide._kernels.overlap cimport Rule, hits, rule_of
@@ -149,9 +150,10 @@ cdef int find_rough_box(Lanes* lanes, int row, Box* out) except -1 nogil:
     if lanes.source.form != PLACED or is_absent(lanes, row) or is_empty(g.box):
         out[0] = row_geom(lanes, row).box
         return 0
-    out[0] = box_around_posed(g.box, pose_in(lanes, row))
-    if magnitude(out[0]) > MAX_MAGNITUDE:
-        out[0] = row_geom(lanes, row).box
+    cdef Pose pose = pose_in(lanes, row)
+    out[0] = box_around_posed(g.box, pose)
+    if magnitude(out[0]) > MAX_MAGNITUDE or turns_too_far(g, pose.angle):
+        out[0] = row_geom(lanes, row).box  # refuses the row if it is past a limit
     return 0
 
 

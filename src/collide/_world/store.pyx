@@ -4,7 +4,6 @@ A change that can fail is done in two steps, so that a call which raises changes
 are staged and then committed, and poses are checked and then set.
 """
 
-from libc.math cimport fabs
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
@@ -14,7 +13,7 @@ from collide._geom.rotation cimport Pose, pose_at
 from collide._geom.vec cimport MAX_ANGLE, MAX_MAGNITUDE, Vec, empty_box, largest, magnitude
 from collide._index.shelf cimport NOWHERE, Spot, clear_shelf, shelve, tidy
 from collide._kernels.build cimport copy_geom, is_valid, place, release
-from collide._kernels.geom cimport COMPOUND, OBB, Geom, clear, pose_is_valid
+from collide._kernels.geom cimport Geom, clear, pose_is_valid, turns_too_far
 from collide._loops.narrow cimport Filter
 
 
@@ -91,14 +90,6 @@ cdef void discard_staged(Store* store) noexcept nogil:
     while store.staged:
         store.staged -= 1
         release_entry(entry_at(store, store.entries.count + store.staged))
-
-
-cdef bint turns_too_far(const Geom* g, double angle) noexcept nogil:
-    cdef int i
-    for i in range(g.count if g.kind == COMPOUND else 0):
-        if turns_too_far(g.parts + i, angle):
-            return True
-    return g.kind == OBB and fabs(g.fields.fifth + angle) > MAX_ANGLE
 
 
 cdef int can_pose(const Entry* entry, Vec position, double angle) except -1 nogil:

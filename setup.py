@@ -11,8 +11,9 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path("src")
-LOOPS = SOURCE / "collide" / "_loops" / "table.pyx"
-HEADERS = SOURCE / "collide" / "_geom"
+CORE = SOURCE / "collide" / "_core.pyx"
+LOOPS = SOURCE / "collide" / "_simd" / "table.pyx"
+HEADERS = sorted(SOURCE.rglob("*.h"))
 JOBS = min(os.cpu_count() or 1, 16)
 
 # Set here because a "# cython:" header does not reach a cimported .pxd.
@@ -39,12 +40,9 @@ GCC_FLAGS = [
     "-Wno-uninitialized",  # Cython makes temporaries that gcc cannot see through
     "-Wno-unused-function",  # a module gets every inline function of a .pxd that it cimports
 ]
-GCC_FAST = [
-    "-O3",
-    "-g0",
-    # A loop is vectorised only if everything that it calls is inlined.
-    "-DCYTHON_INLINE=inline __attribute__((always_inline))",
-]
+GCC_FAST = ["-O3", "-g0"]
+# A loop is vectorised only if everything that it calls is inlined.
+GCC_INLINED = ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 # A wheel is kept under 2 MB. None of these costs any speed.
 ELF_SMALL = [
     "-fno-asynchronous-unwind-tables",
@@ -55,7 +53,7 @@ ELF_SMALL = [
 ]
 # Processors differ on a float that does not fit its integer, so that check is added.
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
-GCC_SANITIZED = ["-O1", "-g1", "-fno-omit-frame-pointer", *SANITIZERS]
+GCC_SANITIZED = ["-DCOLLIDE_CHECKS=1", "-O1", "-g1", "-fno-omit-frame-pointer", *SANITIZERS]
 GCC_WIDE = {
     "avx2": ["-mavx2"],
     "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mprefer-vector-width=512"],
@@ -80,6 +78,8 @@ class BuildExtensions(build_ext):
         common = GCC_FLAGS + GCC_WIDE.get(instruction_set, [])
         if os.environ.get("COLLIDE_SANITIZE"):
             return common + GCC_SANITIZED, SANITIZERS
+        if instruction_set in ("baseline", *GCC_WIDE):
+            common += GCC_INLINED
         if self.is_stripped and sys.platform == "linux":
             return common + GCC_FAST + ELF_SMALL, ["-s", "-Wl,--gc-sections"]
         if self.is_stripped and sys.platform == "darwin":
@@ -99,15 +99,19 @@ def extension(name, source):
     return Extension(
         name,
         [source.as_posix()],
-        include_dirs=[HEADERS.as_posix(), numpy.get_include()],
+        include_dirs=[
+            *sorted({header.parent.as_posix() for header in HEADERS}),
+            numpy.get_include(),
+        ],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-        depends=[header.as_posix() for header in sorted(HEADERS.glob("*.h"))],
+        depends=[header.as_posix() for header in HEADERS],
     )
 
 
 def translated(extensions, folder):
     options = {"include_path": [str(SOURCE)], "compiler_directives": DIRECTIVES, "quiet": True}
-    return cythonize(extensions, nthreads=JOBS, build_dir=f"build/{folder}", **options)
+    # Line numbers make compilers, profilers and sanitizers name the Cython file and not the C one.
+    return cythonize(extensions, build_dir=f"build/{folder}", emit_linenums=True, **options)
 
 
 def instruction_sets():
@@ -117,16 +121,10 @@ def instruction_sets():
 
 
 def all_extensions():
-    plain = [
-        extension(".".join(source.relative_to(SOURCE).with_suffix("").parts), source)
-        for source in sorted(SOURCE.rglob("*.pyx"))
-        if source != LOOPS
-    ]
-    modules = translated(plain, "cython")
+    modules = translated([extension("collide._core", CORE)], "core")
     for name in instruction_sets():
-        modules += translated([extension(f"collide._loops.{name}", LOOPS)], name)
+        modules += translated([extension(f"collide._simd.{name}", LOOPS)], name)
     return modules
 
 
-if __name__ == "__main__":  # Cython's worker processes may import this file afresh
-    setup(ext_modules=all_extensions(), cmdclass={"build_ext": BuildExtensions})
+setup(ext_modules=all_extensions(), cmdclass={"build_ext": BuildExtensions})

@@ -3,36 +3,47 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from collide._array import ShapeArray
-from collide._arrays import (
-    Capsules,
-    Circles,
-    OBBs,
-    Placed,
-    Points,
-    Polygons,
-    Rects,
-    Segments,
-    Shapes,
-)
-from collide._casts import raycast, sweep
-from collide._core import contains, intersects
-from collide._loops.chosen import instruction_set
-from collide._measure import closest_points, contact, distance
-from collide._pairs import pairs
-from collide._results import Contact, Contacts, RayHit, RayHits, SweepHit, SweepHits
-from collide._shapes import (
+from collide import _pickles
+from collide._core import (
+    ALL,
     OBB,
     Capsule,
+    Capsules,
     Circle,
+    Circles,
     Compound,
+    Contact,
+    Contacts,
+    OBBs,
+    Placed,
     Point,
+    Points,
     Polygon,
+    Polygons,
     Polyline,
+    RayHit,
+    RayHits,
     Rect,
+    Rects,
     Segment,
+    Segments,
     Shape,
+    ShapeArray,
+    Shapes,
+    SweepHit,
+    SweepHits,
+    World,
+    closest_points,
+    contact,
+    contains,
+    distance,
+    instruction_set,
+    intersects,
+    pairs,
+    raycast,
+    sweep,
 )
+from collide._records import Events, Nearest, Slide
 
 __version__ = "0.1.0"
 __all__ = [
@@ -87,37 +98,31 @@ __all__ = [
     "trace",
 ]
 
+_pickles.alias_old_modules()
+
 # These load on first use, to keep `import collide` quick.
 _LAZY = {
-    "ALL": "collide._world.arguments",
     "Bodies": "collide.formats.loading",
     "Body": "collide.formats.body",
     "BodyFileError": "collide.formats.loading",
-    "Events": "collide._world.records",
     "Fixture": "collide.formats.fixture",
     "Intersection2D": "collide.cocos",
-    "Nearest": "collide._world.records",
-    "Slide": "collide._world.records",
-    "World": "collide._world.world",
-    "as_shape": "collide._convert",
+    "as_shape": "collide._interop.convert",
     "load_bodies": "collide.formats.loading",
     "save_bodies": "collide.formats.saving",
-    "trace": "collide._tracing",
+    "trace": "collide.formats.tracing",
 }
 
 if TYPE_CHECKING:
     from collide import cocos as cocos
     from collide import plot as plot
-    from collide._convert import as_shape
-    from collide._tracing import trace
-    from collide._world.arguments import ALL
-    from collide._world.records import Events, Nearest, Slide
-    from collide._world.world import World
+    from collide._interop.convert import as_shape
     from collide.cocos import Intersection2D
     from collide.formats.body import Body
     from collide.formats.fixture import Fixture
     from collide.formats.loading import Bodies, BodyFileError, load_bodies
     from collide.formats.saving import save_bodies
+    from collide.formats.tracing import trace
 else:
 
     def __getattr__(name: str) -> object:

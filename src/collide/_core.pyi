@@ -1,36 +1,25 @@
-from typing import final, overload
+# Each part's types are beside its source, in _bindings.
 
-from collide._array import ShapeArray
-from collide._batch import Batch
-from collide._hints import Bools, Integer, Number
-from collide._shapes import _ShapeLike
+from typing import Final
 
-@overload
-def intersects(
-    a: _ShapeLike, b: _ShapeLike, *, touching: bool = True, margin: Number = 0, workers: Integer = 1
-) -> bool: ...
-@overload
-def intersects(
-    a: ShapeArray,
-    b: _ShapeLike | ShapeArray,
-    *,
-    touching: bool = True,
-    margin: Number = 0,
-    workers: Integer = 1,
-) -> Bools: ...
-@overload
-def intersects(
-    a: _ShapeLike, b: ShapeArray, *, touching: bool = True, margin: Number = 0, workers: Integer = 1
-) -> Bools: ...
-@overload
-def contains(a: _ShapeLike, b: _ShapeLike, *, workers: Integer = 1) -> bool: ...
-@overload
-def contains(a: ShapeArray, b: _ShapeLike | ShapeArray, *, workers: Integer = 1) -> Bools: ...
-@overload
-def contains(a: _ShapeLike, b: ShapeArray, *, workers: Integer = 1) -> Bools: ...
+from collide._bindings.batch.arrays import *
+from collide._bindings.batch.shape_array import *
+from collide._bindings.cocos.intersection import *
+from collide._bindings.queries.casts import *
+from collide._bindings.queries.measure import *
+from collide._bindings.queries.overlap import *
+from collide._bindings.queries.pairs import *
+from collide._bindings.queries.results import *
+from collide._bindings.shapes.single import *
+from collide._bindings.shapes.vec2 import *
+from collide._bindings.world.world import *
 
-@final
-class HitsBatch(Batch): ...
+INSTRUCTION_SETS: Final[tuple[str, ...]]
+MAX_NESTING: Final[int]
+instruction_set: Final[str]
 
-__pyx_capi__: object
+class BadRowError(ValueError): ...
+
+def ration_allocations(count: int | None) -> int: ...
+
 __test__: object

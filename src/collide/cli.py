@@ -13,17 +13,16 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from collide import __version__, instruction_set
-from collide._atomic import write_atomically
-from collide._core import intersects
-from collide._extras import needs_extra
-from collide._images import image_size
-from collide._shapes import Circle, Point
-from collide._text import counted, printable, quoted
-from collide._tracing import trace
+from collide._core import Circle, Point, intersects
+from collide._support.atomic import write_atomically
+from collide._support.extras import needs_extra
+from collide._support.images import image_size
+from collide._support.text import counted, printable, quoted
 from collide.formats.body import Body, MissingSizeError, checked_size
 from collide.formats.loading import load_bodies, unique_names
 from collide.formats.saving import needs_size, save_bodies
 from collide.formats.sprites import find_sprite
+from collide.formats.tracing import trace
 
 # argparse takes -1 and -.5 for numbers, but these for options.
 _ODD_NEGATIVE = re.compile(r"-(\d+\.|(\d+\.?\d*|\.\d+)e[-+]?\d+|inf|infinity|nan)", re.IGNORECASE)
@@ -195,7 +194,7 @@ def _hit(args: argparse.Namespace) -> None:
 
 def _show(args: argparse.Namespace) -> None:
     """Draw each body over its sprite, with its origin."""
-    from collide._sheet import MAX_BODIES, render_sheet
+    from collide._draw.sheet import MAX_BODIES, render_sheet
 
     _check_output(args)
     kind = args.output.suffix[1:].lower() or "png"

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
-from collide import _cocos, _shapes
-from collide._shapes import OBB
-from collide._vec2 import Vec2
+from collide import _core
+from collide._core import OBB, Vec2
 
 __all__ = ["OBB", "Intersection2D", "Rect", "UITransform", "Vec2", "v2"]
 
@@ -15,21 +14,21 @@ __all__ = ["OBB", "Intersection2D", "Rect", "UITransform", "Vec2", "v2"]
 class Intersection2D:
     """Cocos's eleven tests, and four for the turned boxes that it lacks. Arrays broadcast."""
 
-    rectRect = _cocos.rectRect
-    rectCircle = _cocos.rectCircle
-    rectPolygon = _cocos.rectPolygon
-    polygonPolygon = _cocos.polygonPolygon
-    lineLine = _cocos.lineLine
-    circleCircle = _cocos.circleCircle
-    pointInPolygon = _cocos.pointInPolygon
-    polygonCircle = _cocos.polygonCircle
-    lineRect = _cocos.lineRect
-    linePolygon = _cocos.linePolygon
-    pointLineDistance = _cocos.pointLineDistance
-    obbObb = _cocos.obbObb
-    obbRect = _cocos.obbRect
-    obbCircle = _cocos.obbCircle
-    obbPolygon = _cocos.obbPolygon
+    rectRect = _core.rectRect
+    rectCircle = _core.rectCircle
+    rectPolygon = _core.rectPolygon
+    polygonPolygon = _core.polygonPolygon
+    lineLine = _core.lineLine
+    circleCircle = _core.circleCircle
+    pointInPolygon = _core.pointInPolygon
+    polygonCircle = _core.polygonCircle
+    lineRect = _core.lineRect
+    linePolygon = _core.linePolygon
+    pointLineDistance = _core.pointLineDistance
+    obbObb = _core.obbObb
+    obbRect = _core.obbRect
+    obbCircle = _core.obbCircle
+    obbPolygon = _core.obbPolygon
 
 
 def v2(x: Any = 0, y: float = 0) -> Vec2:
@@ -39,7 +38,7 @@ def v2(x: Any = 0, y: float = 0) -> Vec2:
     return Vec2(*x) if isinstance(x, tuple | list) and len(x) == 2 else Vec2(x, y)
 
 
-class Rect(_shapes.Rect):
+class Rect(_core.Rect):
     """`collide.Rect` with Cocos's accessors. It is immutable, and equal to the plain one."""
 
     __slots__ = ()
@@ -72,13 +71,13 @@ class Rect(_shapes.Rect):
         return Vec2(self.x + self.width / 2, self.y + self.height / 2)
 
     def intersects(self, other: Any) -> bool:
-        return bool(_cocos.rectRect(self, other))
+        return bool(_core.rectRect(self, other))
 
     def contains(self, point: Any) -> bool:
-        return bool(_cocos.rect_contains_point(self, point))
+        return bool(_core.rect_contains_point(self, point))
 
     def containsRect(self, other: Any) -> bool:
-        return bool(_cocos.rect_contains_rect(self, other))
+        return bool(_core.rect_contains_rect(self, other))
 
 
 @dataclass
@@ -100,15 +99,15 @@ class UITransform:
         if name == "scale" and isinstance(value, Real):
             value = value, value
         if name in ("anchor", "position", "scale"):
-            value = Vec2(*_cocos.checked_pair(value, name))
+            value = Vec2(*_core.checked_pair(value, name))
         super().__setattr__(name, value)
 
-    def _scaled_about_anchor(self) -> _shapes.Rect:
-        width = _cocos.checked_number(self.width, "width")
-        height = _cocos.checked_number(self.height, "height")
-        anchor_x, anchor_y = _cocos.checked_pair(self.anchor, "anchor")
-        box = _shapes.Rect(-anchor_x * width, -anchor_y * height, width, height)
-        return box.at(scale=_cocos.checked_pair(self.scale, "scale"))
+    def _scaled_about_anchor(self) -> _core.Rect:
+        width = _core.checked_number(self.width, "width")
+        height = _core.checked_number(self.height, "height")
+        anchor_x, anchor_y = _core.checked_pair(self.anchor, "anchor")
+        box = _core.Rect(-anchor_x * width, -anchor_y * height, width, height)
+        return box.at(scale=_core.checked_pair(self.scale, "scale"))
 
     def getOrientedBox(self) -> OBB:
         """The node's true box."""
@@ -117,8 +116,8 @@ class UITransform:
             box.x + box.width / 2, box.y + box.height / 2, abs(box.width), abs(box.height), 0
         )
         # Taking whole turns off first keeps a multiple of 90 degrees an exact quarter turn.
-        degrees = math.fmod(_cocos.checked_number(self.angle, "angle"), 360)
-        x, y = _cocos.checked_pair(self.position, "position")
+        degrees = math.fmod(_core.checked_number(self.angle, "angle"), 360)
+        x, y = _core.checked_pair(self.position, "position")
         return centred.at(x, y, math.radians(degrees))
 
     def getBoundingBox(self) -> Rect:

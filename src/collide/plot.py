@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from collide._drawing import MARK_COLOUR, SHAPE_COLOUR, chains_of, is_dot, is_open, scene_of
-from collide._extras import needs_extra
-from collide._images import rgba_pixels
-from collide._results import Contact, Contacts, RayHit, RayHits, SweepHit, SweepHits
-from collide._shapes import Polygon, Shape
-from collide._text import printable, shortened
+from collide._core import Contact, Contacts, Polygon, RayHit, RayHits, Shape, SweepHit, SweepHits
+from collide._draw.scene import MARK_COLOUR, SHAPE_COLOUR, chains_of, is_dot, is_open, scene_of
+from collide._support.extras import needs_extra
+from collide._support.images import rgba_pixels
+from collide._support.text import printable, shortened
 from collide.formats.body import Body
 
 if TYPE_CHECKING:

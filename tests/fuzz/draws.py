@@ -6,7 +6,7 @@ import random
 from fractions import Fraction
 
 import numpy as np
-from generators import ARRAY_TYPES, FIELDS, PRIMITIVES
+from support.generators import ARRAY_TYPES, FIELDS, PRIMITIVES
 
 from collide import Compound, Polygon, Polygons, Polyline, Shapes
 

@@ -5,13 +5,12 @@ import io
 import math
 import pickle
 import plistlib
-import sys
 from contextlib import suppress
 from operator import attrgetter
 
 import numpy as np
-from body_files import MAKERS, document, encoded
-from generators import ARRAY_TYPES, PRIMITIVES
+from support.body_files import MAKERS, document, encoded
+from support.generators import ARRAY_TYPES, PRIMITIVES
 
 import collide
 from collide import BodyFileError, Compound, Polygon, Polygons, Polyline, Shapes, World
@@ -19,11 +18,11 @@ from collide.cocos import UITransform
 from fuzz.case import REFUSALS, Refused, expect
 from fuzz.queries import ask_world, cocos_call, drawn_world, ray
 
+IMMUTABLE_TYPE = 1 << 8  # a flag that only compiled types have
 COMPILED_TYPES = [
     kind
     for name in collide.__all__
-    if isinstance(kind := getattr(collide, name), type)
-    and not sys.modules[kind.__module__].__file__.endswith(".py")
+    if isinstance(kind := getattr(collide, name), type) and kind.__flags__ & IMMUTABLE_TYPE
 ]
 
 

@@ -11,10 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from collide._arrays import Points
-from collide._core import intersects
-from collide._shapes import Compound, Point, Shape
-from collide._text import counted, quoted
+from collide._core import Compound, Point, Points, Shape, intersects
+from collide._support.text import counted, quoted
 from collide.formats.fixture import Fixture
 
 if TYPE_CHECKING:
@@ -179,7 +177,7 @@ class Body:
 
         `body_type` overrides the file's. The material given here serves where the file has none.
         """
-        from collide._pymunk import Material, to_pymunk
+        from collide._interop.pymunk import Material, to_pymunk
 
         shape = self.shape(width, height, anchor=anchor)
         material = Material(density, friction, restitution)
@@ -198,7 +196,7 @@ class Body:
         return f"<Body {quoted(self.name)} of {counted(len(self._stored.parts), 'shape')}>"
 
     def _repr_svg_(self) -> str:
-        from collide._svg import to_svg
+        from collide._draw.svg import to_svg
 
         return to_svg(self)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from collide._parts import leaves
-from collide._shapes import OBB, Circle, Polygon, Rect, Shape
+from collide._core import OBB, Circle, Polygon, Rect, Shape
+from collide._interop.parts import leaves
 from collide.formats import schema
 from collide.formats.body import Body, Frame, Pair
 from collide.formats.dialect import Dialect

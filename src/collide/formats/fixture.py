@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from collide._shapes import Shape
+from collide._core import Shape
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from collide._text import counted, printable, quoted
+from collide._support.text import counted, printable, quoted
 from collide.formats import body_editor, documents, physics_editor
 from collide.formats.body import Body
 from collide.formats.dialect import Dialect

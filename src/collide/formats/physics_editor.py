@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from collide._shapes import Circle, Polygon, Polyline, Shape
+from collide._core import Circle, Polygon, Polyline, Shape
 from collide.formats import schema
 from collide.formats.body import Body, Frame, Pair
 from collide.formats.dialect import Dialect

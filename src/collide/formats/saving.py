@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from collide._atomic import write_atomically
-from collide._text import quoted
+from collide._support.atomic import write_atomically
+from collide._support.text import quoted
 from collide.formats import body_editor
 from collide.formats.body import Body, Pair, checked_size
 from collide.formats.loading import Bodies, unique_names

@@ -12,7 +12,7 @@ from math import hypot
 from operator import itemgetter
 from typing import Any
 
-from collide._text import quoted, shortened
+from collide._support.text import quoted, shortened
 
 # A tenth of what shapes allow, so that moving a body to its origin cannot fail.
 MAX_MAGNITUDE = 1e49

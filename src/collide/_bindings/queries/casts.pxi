@@ -1,0 +1,259 @@
+# Rays and fast movers: raycast and sweep, for one or for arrays.
+
+cimport cython
+from libc.math cimport INFINITY, fabs
+
+from collide._engine.base.aabb cimport AABB, empty_box, is_empty
+from collide._engine.base.vec cimport Vec, vec
+from collide._engine.cast.motion cimport MAX_TURN, Motion, motion_of
+from collide._engine.cast.raycast cimport Hit, Ray, geom_raycast, is_direction, no_hit, ray_from
+from collide._engine.cast.sweep cimport geom_sweep
+from collide._engine.shape.fields cimport in_range
+from collide._engine.shape.geom cimport Geom
+from collide._engine.shape.items cimport has_many_parts
+from collide._simd.block cimport BLOCK_ROWS, SINGLE, Block, Source
+
+from functools import partial
+
+
+@cython.internal
+cdef class CastBatch(Batch):
+    cdef HitColumns columns
+
+    cdef object cast(self, type kind, object workers):
+        """Runs the prepared batch, and returns its RayHits or SweepHits."""
+        result = new_casts(kind, &self.extent, &self.columns)
+        self.execute(workers, False)
+        return result
+
+
+cdef Vec checked_direction(object direction) except *:
+    cdef Vec v
+    read_pair(direction, "direction", &v)
+    if not is_direction(v):
+        raise ValueError(f"direction must be finite and not zero, but is ({v.x}, {v.y})")
+    return v
+
+
+cdef double checked_limit(object max_distance) except? -1:
+    cdef double limit = number(max_distance, "max_distance")
+    if not limit >= 0:
+        raise ValueError(f"max_distance must be 0 or more, not {limit}")
+    return limit
+
+
+cdef double checked_turn(object turn) except? -1:
+    cdef double angle = number(turn, "turn")
+    if not fabs(angle) <= MAX_TURN:
+        raise ValueError(f"turn must be finite and within {MAX_TURN:g} radians, not {angle}")
+    return angle
+
+
+def check_point(str name, point):
+    cdef Vec unused
+    read_point(point, name, &unused)
+
+
+cdef object points_operand(object points, str name):
+    if isinstance(points, Points):
+        return points
+    if isinstance(points, ShapeArray):
+        raise TypeError(f"{name} must be points, not {type(points).__name__}")
+    return numbers_operand(points if is_many_points(points) else single_point(points, name), name,
+                           2, partial(check_point, name))
+
+
+cdef tuple single_point(object point, str name):
+    cdef Vec v
+    read_pair(point, name, &v)
+    return v.x, v.y
+
+
+cdef inline bint is_array_of_points(object value) except -1:
+    return isinstance(value, ShapeArray) or is_many_points(value)
+
+
+cdef inline Vec vector_in(const Block* blocks, int row) noexcept nogil:
+    return vec(blocks.field[0][row], blocks.field[1][row])
+
+
+cdef inline bint is_point(Vec v) noexcept nogil:
+    return in_range(v.x) & in_range(v.y)
+
+
+cdef bint read_ray(object origin, object direction, object max_distance, Ray* ray,
+                   double* limit) except -1:
+    """Returns False if any argument is an array."""
+    cdef Vec start
+    if is_array_of_points(origin) or is_array_of_points(direction) or (
+            type(max_distance) is not float and is_many(max_distance, 0)):
+        return False
+    read_point(origin, "origin", &start)
+    ray[0], limit[0] = ray_from(start, checked_direction(direction)), checked_limit(max_distance)
+    return True
+
+
+cdef list ray_operands(object origin, object direction, object max_distance):
+    if not is_many_points(direction):
+        direction = single_point(direction, "direction")
+    return [points_operand(origin, "origin"),
+            numbers_operand(direction, "direction", 2, lambda row: checked_direction(row).x),
+            numbers_operand(max_distance, "max_distance", 1, lambda row: checked_limit(row))]
+
+
+cdef int ray_in_row(const Block* blocks, int row, Ray* ray, double* limit) except -1 nogil:
+    """From the lanes of `ray_operands`. Returns False for an absent row."""
+    cdef Vec origin = vector_in(blocks, row), direction = vector_in(blocks + 1, row)
+    limit[0] = blocks[2].field[0][row]
+    if is_absent(blocks, row):
+        return False
+    if not (is_point(origin) and is_direction(direction) and limit[0] >= 0):
+        refuse_row()
+    ray[0] = ray_from(origin, direction)
+    return True
+
+
+@cython.final
+@cython.internal
+cdef class RayBatch(CastBatch):
+    cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef bint one_target = blocks.source.form == SINGLE
+        cdef Ray rays[BLOCK_ROWS]
+        cdef Hit hits[BLOCK_ROWS]
+        cdef double limit
+        cdef int row
+        expect_every_row(blocks)
+        for row in range(count):
+            if is_absent(blocks, row) or not ray_in_row(blocks + 1, row, rays + row, &limit):
+                hits[row] = no_hit(-1 if one_target else INFINITY)
+            elif one_target:
+                hits[row] = no_hit(limit)
+            else:
+                geom_raycast(row_geom(blocks, row), rays + row, limit, hits + row)
+        if one_target:
+            raycast_many(blocks.source.geom, rays, count, hits)
+        for row in range(count):
+            store_hit(&self.columns, start + row, hits + row)
+        return 0
+
+
+def raycast(target, origin, direction, max_distance=float("inf"), *, workers=1):
+    """Where a ray first meets the target, or None. `direction` has any length but zero.
+
+    A ray that starts in the target hits at distance 0, with the normal (0, 0).
+    """
+    cdef Geom spare
+    cdef Ray ray
+    cdef Hit hit
+    cdef double limit
+    if (isinstance(target, ShapeArray)
+            or not read_ray(origin, direction, max_distance, &ray, &limit)):
+        batch = RayBatch()
+        batch.prepare([shapes_operand(target, "target"),
+                       *ray_operands(origin, direction, max_distance)])
+        return batch.cast(RayHits, workers)
+    check_workers(workers)
+    geom_raycast(geom_of(target, "target", &spare), &ray, limit, &hit)
+    return single_cast(RayHit, &hit)
+
+
+cdef int require_pivot() except -1:
+    raise ValueError("a turn needs a pivot: the point, in world coordinates, to turn about")
+
+
+cdef bint read_motion(object move, object turn, object pivot, Motion* motion) except -1:
+    """Returns False if any argument is an array."""
+    cdef Vec vector, centre = vec(0, 0)
+    if is_array_of_points(move) or is_many(turn, 0) or (
+            pivot is not None and is_array_of_points(pivot)):
+        return False
+    read_point(move, "motion", &vector)
+    cdef double angle = checked_turn(turn)
+    if pivot is not None:
+        read_point(pivot, "pivot", &centre)
+    elif angle != 0:
+        require_pivot()
+    motion[0] = motion_of(vector, angle, centre)
+    return True
+
+
+cdef list motion_operands(object move, object turn, object pivot):
+    turns = numbers_operand(turn, "turn", 1, lambda row: checked_turn(row))
+    if pivot is None and turns.array.any():
+        require_pivot()
+    return [points_operand(move, "motion"), turns,
+            points_operand((0.0, 0.0) if pivot is None else pivot, "pivot")]
+
+
+cdef int motion_in_row(const Block* blocks, int row, Motion* motion) except -1 nogil:
+    """From the lanes of `motion_operands`. Returns False for an absent row."""
+    cdef Vec move = vector_in(blocks, row), pivot = vector_in(blocks + 2, row)
+    if is_absent(blocks, row) or is_absent(blocks + 2, row):
+        return False
+    if not (is_point(move) and is_point(pivot) and fabs(blocks[1].field[0][row]) <= MAX_TURN):
+        refuse_row()
+    motion[0] = motion_of(move, blocks[1].field[0][row], pivot)
+    return True
+
+
+cdef inline bint is_large_scene(const Source* source) noexcept nogil:
+    return source.form == SINGLE and has_many_parts(source.geom)
+
+
+@cython.final
+@cython.internal
+cdef class SweepBatch(CastBatch):
+    cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef Motion motion
+        cdef Hit hit
+        cdef int row
+        expect_every_row(blocks)
+        expect_every_row(blocks + 1)
+        if blocks.source.vertex_count and is_large_scene(blocks[1].source):
+            return self.run_batched_casts(blocks, start, count)
+        for row in range(count):
+            if (is_absent(blocks, row) or is_absent(blocks + 1, row)
+                    or not motion_in_row(blocks + 2, row, &motion)):
+                hit = no_hit(1)
+            else:
+                geom_sweep(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
+            store_hit(&self.columns, start + row, &hit)
+        return 0
+
+    cdef int run_batched_casts(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef const Geom* scene = blocks[1].source.geom
+        cdef AABB movers[BLOCK_ROWS]
+        cdef Motion motions[BLOCK_ROWS]
+        cdef Shortlist lists[BLOCK_ROWS]
+        cdef Hit hit
+        cdef int row
+        block_bounds(blocks, count, movers)
+        for row in range(count):
+            if is_absent(blocks, row) or not motion_in_row(blocks + 2, row, motions + row):
+                movers[row] = empty_box()
+        make_shortlists(scene, movers, motions, count, lists)
+        for row in range(count):
+            hit = no_hit(1)
+            if not (is_empty(movers[row]) or meets_nothing(lists + row)):
+                sweep_shortlist(row_geom(blocks, row), motions + row, scene, lists + row, &hit)
+            store_hit(&self.columns, start + row, &hit)
+        return 0
+
+
+def sweep(a, motion, b, *, turn=0, pivot=None, workers=1):
+    """Where `a`, moving by `motion` and turning by `turn` about `pivot`, first hits `b`; or None.
+
+    Touching while moving along or away is no hit. Starting overlapped is a hit at fraction 0.
+    """
+    cdef Motion path
+    cdef Hit hit
+    if (isinstance(a, ShapeArray) or isinstance(b, ShapeArray)
+            or not read_motion(motion, turn, pivot, &path)):
+        batch = SweepBatch()
+        batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b"),
+                       *motion_operands(motion, turn, pivot)])
+        return batch.cast(SweepHits, workers)
+    check_workers(workers)
+    mover, target = as_single(a, "a"), as_single(b, "b")
+    geom_sweep(&mover.geom, path, &target.geom, &hit)
+    return single_cast(SweepHit, &hit)

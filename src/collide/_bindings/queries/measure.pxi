@@ -1,0 +1,206 @@
+# How far and how deep: distance, closest_points and contact, for one pair or for arrays.
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY, NAN
+from libc.string cimport memset
+
+from collide._engine.base.vec cimport Vec, vec
+from collide._engine.contact.contact cimport contact_of_meeting
+from collide._engine.contact.manifold cimport Manifold
+from collide._engine.distance.distance cimport geom_closest_points, geom_distance
+from collide._engine.distance.edge cimport SMALL_OUTLINE, foot_on_edge, step_to_surfaces
+from collide._engine.overlap.intersects cimport meets
+from collide._engine.overlap.rule cimport rule_of
+from collide._engine.shape.fields cimport radius_in
+from collide._engine.shape.geom cimport Geom
+from collide._engine.shape.kind cimport ORIENTED_BOX, RECT
+from collide._simd.block cimport (
+    BLOCK_ROWS, HIT, MISS, UNSURE, Block, fields_in, next_vertex, vertex_in,
+)
+from collide._simd.derive cimport holds_placed_rects
+from collide._simd.interface cimport ContactColumns
+
+
+@cython.final
+@cython.internal
+cdef class DistanceBatch(Batch):
+    cdef double* distances
+
+    cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef double* out = self.distances + start
+        cdef unsigned char answers[BLOCK_ROWS]
+        cdef int row
+        if not both_fit_blocks(blocks[0].source, blocks[1].source):
+            for row in range(count):
+                out[row] = geom_distance(row_geom(blocks, row), row_geom(blocks + 1, row))
+            return 0
+        measure_block(blocks, blocks + 1, count, answers, out, NULL)
+        for row in range(count):
+            if answers[row] == UNSURE:
+                answers[row] = meets(row_geom(blocks, row), row_geom(blocks + 1, row))
+        for row in range(count):
+            out[row] *= HIT - answers[row]
+        for row in range(count if blocks[0].any_absent or blocks[1].any_absent else 0):
+            if is_absent(blocks, row) or is_absent(blocks + 1, row):
+                out[row] = INFINITY
+        return 0
+
+
+cdef object distances(object a, object b, object workers):
+    cdef DistanceBatch batch = DistanceBatch.__new__(DistanceBatch)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    cdef cnp.ndarray result = new_array(&batch.extent, cnp.NPY_DOUBLE, 0)
+    batch.distances = <double*>cnp.PyArray_DATA(result)
+    batch.execute(workers, both_fit_blocks(batch.sources, batch.sources + 1))
+    return result
+
+
+def distance(a, b, *, workers=1):
+    """The gap between two shapes: exactly 0 where they meet, and inf against an empty one."""
+    cdef Geom spare_a, spare_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return distances(a, b, workers)
+    check_workers(workers)
+    return geom_distance(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b))
+
+
+cdef inline void points_at(const Block* blocks, int row, int code, Vec* on_a,
+                           Vec* on_b) noexcept nogil:
+    """The closest points of a row that is apart, from its `feature_code`."""
+    cdef int of_b = code // (SMALL_OUTLINE
+                             * SMALL_OUTLINE), edge = code // SMALL_OUTLINE % SMALL_OUTLINE
+    cdef const Block* other = blocks + 1 - of_b
+    cdef Vec points[2]
+    points[of_b] = vertex_in(blocks + of_b, code % SMALL_OUTLINE, row)
+    points[1 - of_b] = foot_on_edge(points[of_b], vertex_in(other, edge, row),
+                                    vertex_in(other, next_vertex(other, edge), row))
+    on_a[0], on_b[0] = points[0], points[1]
+    step_to_surfaces(on_a, radius_in(blocks[0].source.kind, fields_in(blocks, row)),
+                     on_b, radius_in(blocks[1].source.kind, fields_in(blocks + 1, row)))
+
+
+@cython.final
+@cython.internal
+cdef class ClosestBatch(Batch):
+    cdef Vec* on_a
+    cdef Vec* on_b
+
+    cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef unsigned char answers[BLOCK_ROWS]
+        cdef double distances[BLOCK_ROWS]
+        cdef int codes[BLOCK_ROWS]
+        cdef const Geom* a
+        cdef const Geom* b
+        cdef int row
+        memset(answers, UNSURE, count)
+        if both_fit_blocks(blocks[0].source, blocks[1].source):
+            measure_block(blocks, blocks + 1, count, answers, distances, codes)
+        for row in range(count):
+            if answers[row] == MISS and not (is_absent(blocks, row) or is_absent(blocks + 1, row)):
+                points_at(blocks, row, codes[row], self.on_a + start + row, self.on_b + start + row)
+                continue
+            a, b = row_geom(blocks, row), row_geom(blocks + 1, row)
+            geom_closest_points(a, b, answers[row] == HIT or meets(a, b), self.on_a + start + row,
+                                self.on_b + start + row)
+        return 0
+
+
+cdef tuple closest_arrays(object a, object b, object workers):
+    cdef ClosestBatch batch = ClosestBatch.__new__(ClosestBatch)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    cdef cnp.ndarray on_a = new_array(&batch.extent, cnp.NPY_DOUBLE, 1)
+    cdef cnp.ndarray on_b = new_array(&batch.extent, cnp.NPY_DOUBLE, 1)
+    batch.on_a, batch.on_b = <Vec*>cnp.PyArray_DATA(on_a), <Vec*>cnp.PyArray_DATA(on_b)
+    batch.execute(workers, False)
+    return on_a, on_b
+
+
+def closest_points(a, b, *, workers=1):
+    """A point on `a` and a point on `b` that are as near as any; one shared point if they meet.
+
+    Against an empty shape the points are NaN.
+    """
+    cdef Geom spare_a, spare_b
+    cdef Vec on_a, on_b
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return closest_arrays(a, b, workers)
+    check_workers(workers)
+    cdef const Geom* first = geom_of(a, "a", &spare_a)
+    cdef const Geom* second = geom_of(b, "b", &spare_b)
+    geom_closest_points(first, second, meets(first, second), &on_a, &on_b)
+    return (on_a.x, on_a.y), (on_b.x, on_b.y)
+
+
+cdef inline bint holds_boxes(const Block* blocks) noexcept nogil:
+    """Not placed Rects: those that are not turned round differently from the OBBs in lanes."""
+    return (blocks.source.kind == RECT
+            or blocks.source.kind == ORIENTED_BOX) and not holds_placed_rects(blocks)
+
+
+@cython.final
+@cython.internal
+cdef class ContactBatch(Batch):
+    cdef unsigned char* hit
+    cdef Vec* normal
+    cdef double* depth
+    cdef Vec* points
+
+    cdef inline void store(self, Py_ssize_t row, const Manifold* found) noexcept nogil:
+        self.normal[row], self.depth[row] = found.normal, found.depth
+        self.points[2 * row], self.points[2 * row + 1] = found.first, found.second
+
+    cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef unsigned char* hit = self.hit + start
+        cdef ContactColumns boxes
+        cdef Manifold found
+        cdef int hit_count = 0, row
+        block_hits(blocks, blocks + 1, count, rule_of(True, 0), hit)
+        for row in range(count):
+            hit_count += hit[row]
+        cdef bint in_columns = holds_boxes(blocks) and holds_boxes(blocks
+                                                                   + 1) and 6 * hit_count > count
+        if in_columns:
+            loops.box_contacts(blocks, blocks + 1, count, &boxes)
+        for row in range(count):
+            if not hit[row]:
+                found.normal, found.depth = vec(0, 0), 0
+                found.first = found.second = vec(NAN, NAN)
+            elif in_columns and boxes.sure[row]:
+                found.normal = vec(boxes.normal[0][row], boxes.normal[1][row])
+                found.depth = boxes.depth[row]
+                found.first = vec(boxes.points[0][row], boxes.points[1][row])
+                found.second = vec(boxes.points[2][row], boxes.points[3][row])
+            else:
+                contact_of_meeting(row_geom(blocks, row), row_geom(blocks + 1, row), &found)
+            self.store(start + row, &found)
+        return 0
+
+
+cdef Contacts contacts(object a, object b, object workers):
+    cdef ContactBatch batch = ContactBatch.__new__(ContactBatch)
+    cdef Contacts result = Contacts.__new__(Contacts)
+    batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+    result.hit = new_array(&batch.extent, cnp.NPY_BOOL, 0)
+    result.normal = new_array(&batch.extent, cnp.NPY_DOUBLE, 1)
+    result.depth = new_array(&batch.extent, cnp.NPY_DOUBLE, 0)
+    result.points = new_array(&batch.extent, cnp.NPY_DOUBLE, 2)
+    batch.hit = <unsigned char*>cnp.PyArray_DATA(result.hit)
+    batch.normal = <Vec*>cnp.PyArray_DATA(result.normal)
+    batch.depth = <double*>cnp.PyArray_DATA(result.depth)
+    batch.points = <Vec*>cnp.PyArray_DATA(result.points)
+    batch.execute(workers, both_fit_blocks(batch.sources, batch.sources + 1))
+    return result
+
+
+def contact(a, b, *, workers=1):
+    """The shortest move of `b` after which the two just touch, or None if they are apart."""
+    if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
+        return contacts(a, b, workers)
+    check_workers(workers)
+    cdef Shape first = as_single(a, "a"), second = as_single(b, "b")  # they may come to own pieces
+    if not meets(&first.geom, &second.geom):
+        return None
+    cdef Contact result = Contact.__new__(Contact)
+    contact_of_meeting(&first.geom, &second.geom, &result.fields)
+    return result

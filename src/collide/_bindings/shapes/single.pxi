@@ -1,0 +1,483 @@
+# The immutable shape types, and turning a user's object into one.
+
+cimport cython
+cimport numpy as cnp
+from libc.string cimport memcpy
+
+from collide._engine.base.aabb cimport empty_box, is_empty
+from collide._engine.base.rotation cimport Pose
+from collide._engine.base.vec cimport Vec
+from collide._engine.decompose.pieces cimport cut_into_pieces
+from collide._engine.shape.build cimport (
+    copy_geom, find_incircle, finish_compound, place_geom, release, reserve_parts, scale_geom,
+)
+from collide._engine.shape.fields cimport field_count, fields_of
+from collide._engine.shape.geom cimport Geom, clear
+from collide._engine.shape.kind cimport (
+    CAPSULE, CIRCLE, COMPOUND, ORIENTED_BOX, POINT, POLYGON, POLYLINE, RECT, SEGMENT, is_primitive,
+)
+
+from itertools import islice
+from operator import index
+
+
+cdef inline const Geom* geom_of(object value, str name, Geom* spare) except NULL:
+    """A shape's geometry. A plain point or a pygame rect is made in `spare`, which is unset."""
+    if isinstance(value, Shape):
+        return &(<Shape>value).geom
+    return converted_geom(value, name, spare)
+
+
+MAX_NESTING = 64
+cdef Py_ssize_t MAX_PARTS = 10_000_000
+cdef Py_ssize_t MAX_COMPOUND_VERTICES = 200_000_000
+
+# As a constructor's first argument: the caller will set the geometry.
+cdef object BLANK = object()
+
+
+cdef cnp.ndarray frozen_array(const Vec* points, int count):
+    cdef cnp.npy_intp[2] dims = [count, 2]
+    cdef cnp.ndarray array = cnp.PyArray_EMPTY(2, dims, cnp.NPY_DOUBLE, 0)
+    memcpy(cnp.PyArray_DATA(array), points, count * sizeof(Vec))
+    cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
+    return array
+
+
+cdef tuple point_tuples(const Vec* points, int count):
+    return tuple([(points[i].x, points[i].y) for i in range(count)])
+
+
+cdef class Shape:
+    """What all shapes share. They are immutable, hashable, comparable and picklable."""
+
+    cdef Geom geom
+
+    def __cinit__(self):
+        clear(&self.geom)
+        self.geom.box = empty_box()
+        if type(self) is Shape:
+            raise TypeError("Shape is abstract: make a Circle, a Rect or another kind")
+
+    def __dealloc__(self):
+        if not is_primitive(self.geom.kind) or self.geom.caches != NULL:
+            release(&self.geom)
+
+    cdef tuple arguments(self):
+        return tuple([self.geom.fields.values[i] for i in range(field_count(self.geom.kind))])
+
+    def __eq__(self, other):
+        if not isinstance(other, Shape):
+            return NotImplemented
+        return (self.geom.kind == (<Shape>other).geom.kind
+                and self.arguments() == (<Shape>other).arguments())
+
+    def __hash__(self):
+        return hash((self.geom.kind, self.arguments()))
+
+    def __reduce__(self):
+        return type(self), self.arguments()
+
+    def __repr__(self):
+        return f"{type(self).__name__}({', '.join(map(repr, self.arguments()))})"
+
+    def _repr_svg_(self):
+        from collide._draw.svg import to_svg
+        return to_svg(self)
+
+    @property
+    def __geo_interface__(self):
+        """The shape as a GeoJSON geometry. A shape with a radius has none."""
+        from collide._interop.geojson import to_geojson
+        return to_geojson(self)
+
+    @property
+    def bounds(self):
+        """(min_x, min_y, max_x, max_y), or None for an empty Compound."""
+        if is_empty(self.geom.box):
+            return None
+        return self.geom.box.min_x, self.geom.box.min_y, self.geom.box.max_x, self.geom.box.max_y
+
+    cdef Shape scaled(self, object factors):
+        cdef Vec by
+        cdef Geom result
+        if is_many(factors, 0):
+            read_point(factors, "scale", &by)
+        else:
+            by.x = by.y = coordinate(factors, "scale")
+        if by.x == 1 and by.y == 1:
+            return self
+        clear(&result)
+        try:
+            scale_geom(&result, &self.geom, by)
+            check_placed(&result)
+            return shape_from(&result, nesting_of(self))
+        finally:
+            release(&result)
+
+    def at(self, x=0, y=0, angle=0, scale=1, *, where=None):
+        """Scale, then turn about (0, 0), then move. Arrays of x, y or angle give a Placed array."""
+        cdef Shape source = self.scaled(scale), result
+        cdef Pose pose
+        if where is not None or is_many(x, 0) or is_many(y, 0) or is_many(angle, 0):
+            return Placed(source, x, y, angle, where=where)
+        read_pose(x, y, angle, &pose)
+        result = blank(ORIENTED_BOX if source.geom.kind == RECT and pose.angle != 0
+                       else source.geom.kind, nesting_of(source))
+        place_geom(&result.geom, &source.geom, &pose)
+        check_placed(&result.geom)
+        return result
+
+
+cdef class _Anchored(Shape):
+    @property
+    def x(self):
+        return self.geom.fields.position.x
+
+    @property
+    def y(self):
+        return self.geom.fields.position.y
+
+
+cdef class Point(_Anchored):
+    """Point(x, y). It unpacks as a pair."""
+
+    def __cinit__(self, x, y):
+        set_fields(&self.geom, POINT, fields_of(number(x, "x"), number(y, "y"), 0, 0, 0))
+
+    def __len__(self):
+        return 2
+
+    def __getitem__(self, key):
+        return (self.geom.fields.position.x, self.geom.fields.position.y).__getitem__(key)
+
+    def __iter__(self):
+        return iter((self.geom.fields.position.x, self.geom.fields.position.y))
+
+
+cdef class Circle(_Anchored):
+    """Circle(x, y, radius)."""
+
+    def __cinit__(self, x, y, radius):
+        set_fields(&self.geom, CIRCLE,
+                   fields_of(number(x, "x"), number(y, "y"), number(radius, "radius"), 0, 0))
+
+    @property
+    def radius(self):
+        return self.geom.radius
+
+
+cdef class _Box(_Anchored):
+    @property
+    def width(self):
+        return self.geom.fields.box.width
+
+    @property
+    def height(self):
+        return self.geom.fields.box.height
+
+    @property
+    def vertices(self):
+        """The four corners, counter-clockwise, as a read-only array."""
+        return frozen_array(self.geom.corners, self.geom.count)
+
+
+cdef class Rect(_Box):
+    """Rect(x, y, width, height): an upright box with its low corner at (x, y)."""
+
+    def __cinit__(self, x, y, width, height):
+        set_fields(&self.geom, RECT, fields_of(
+            number(x, "x"), number(y, "y"), number(width, "width"), number(height, "height"), 0))
+
+
+cdef class OBB(_Box):
+    """OBB(x, y, width, height, angle): a box turned about its centre (x, y)."""
+
+    def __cinit__(self, x, y, width, height, angle):
+        set_fields(&self.geom, ORIENTED_BOX, fields_of(
+            number(x, "x"), number(y, "y"), number(width, "width"), number(height, "height"),
+            number(angle, "angle")))
+
+    @property
+    def angle(self):
+        return self.geom.fields.box.angle
+
+
+cdef class _Line(Shape):
+    @property
+    def x1(self):
+        return self.geom.fields.line.start.x
+
+    @property
+    def y1(self):
+        return self.geom.fields.line.start.y
+
+    @property
+    def x2(self):
+        return self.geom.fields.line.end.x
+
+    @property
+    def y2(self):
+        return self.geom.fields.line.end.y
+
+
+cdef class Segment(_Line):
+    """Segment(x1, y1, x2, y2)."""
+
+    def __cinit__(self, x1, y1, x2, y2):
+        set_fields(&self.geom, SEGMENT, fields_of(
+            number(x1, "x1"), number(y1, "y1"), number(x2, "x2"), number(y2, "y2"), 0))
+
+
+cdef class Capsule(_Line):
+    """Capsule(x1, y1, x2, y2, radius): everything within the radius of a segment."""
+
+    def __cinit__(self, x1, y1, x2, y2, radius):
+        set_fields(&self.geom, CAPSULE, fields_of(
+            number(x1, "x1"), number(y1, "y1"), number(x2, "x2"), number(y2, "y2"),
+            number(radius, "radius")))
+
+    @property
+    def radius(self):
+        return self.geom.radius
+
+
+cdef list ring_spans(const Geom* g):
+    """The first vertex and the vertex count of each ring."""
+    if g.following == NULL:
+        return [(0, g.count)]
+    return [(g.following[i], i + 1 - g.following[i]) for i in range(g.count) if g.following[i] <= i]
+
+
+cdef class _Outline(Shape):
+    cdef tuple arguments(self):
+        cdef int start, count
+        outer, *holes = [point_tuples(self.geom.ring + start, count)
+                         for start, count in ring_spans(&self.geom)]
+        return (outer, tuple(holes)) if holes else (outer,)
+
+    @property
+    def vertices(self):
+        """The vertices in order, without those of holes, as a read-only (k, 2) array."""
+        return frozen_array(self.geom.ring, ring_spans(&self.geom)[0][1])
+
+
+cdef class Polygon(_Outline):
+    """Polygon(vertices, holes=()): any winding, concave or not, filled even-odd."""
+
+    def __cinit__(self, vertices, holes=()):
+        if type(holes) is not tuple and not hasattr(holes, "__iter__"):
+            raise TypeError(f"holes must be a sequence of rings, not {type(holes).__name__}")
+        if vertices is not BLANK:
+            set_rings(&self.geom, POLYGON, (vertices, *holes))
+            find_incircle(&self.geom)
+
+    @property
+    def holes(self):
+        """A read-only (k, 2) array for each hole."""
+        cdef int start, count
+        return tuple([frozen_array(self.geom.ring + start, count)
+                      for start, count in ring_spans(&self.geom)[1:]])
+
+    @staticmethod
+    def hull(points):
+        """The convex hull of the points, counter-clockwise."""
+        return Polygon(hull_outline(points))
+
+    @staticmethod
+    def regular(x, y, radius, sides, angle=0):
+        """A regular polygon about (x, y), with its first vertex at that radius and angle."""
+        return Polygon(regular_outline(x, y, radius, sides, angle))
+
+    @staticmethod
+    def ellipse(x, y, width, height, segments=32):
+        """A polygon inscribed in the ellipse about (x, y)."""
+        return Polygon(ellipse_outline(x, y, width, height, segments))
+
+    @staticmethod
+    def sector(x, y, radius, angle, span, segments=None):
+        """A cone from (x, y), `span` wide and centred on `angle`, inscribed in its arc."""
+        return Polygon(sector_outline(x, y, radius, angle, span, segments))
+
+    def convex_parts(self, max_vertices=None):
+        """Convex polygons that tile this one. A part with no area is a Segment or a Point."""
+        cdef Geom pieces
+        if max_vertices is not None and index(max_vertices) < 3:
+            raise ValueError(f"max_vertices must be at least 3, not {max_vertices}")
+        clear(&pieces)
+        try:
+            cut_into_pieces(&pieces, &self.geom, min(max_vertices or 0, 2**30))
+            return [shape_from(pieces.parts + i, None) for i in range(pieces.count)]
+        finally:
+            release(&pieces)
+
+
+cdef class Polyline(_Outline):
+    """Polyline(vertices): an open chain of segments."""
+
+    def __cinit__(self, vertices):
+        if vertices is not BLANK:
+            set_rings(&self.geom, POLYLINE, (vertices,))
+
+
+cdef class ShapeRows:
+    # What Compound needs of an array of shapes, whose classes are built on this module.
+
+    cdef bint copy_parts(self, Geom* compound) except -1:
+        """Makes every row a part; returns False, and does nothing, if a row may be a compound."""
+        return False
+
+    def ravel(self):
+        raise TypeError("ShapeRows is abstract")
+
+
+# A compound's geometry is flat. If any part is itself a compound, `nesting` remembers how:
+# (depth, parts counted at every depth, flat parts, layout). The layout has None for a plain
+# part, and a nesting for a compound; it is None itself if all parts are plain.
+
+cdef tuple nesting_of(Shape shape):
+    return (<Compound>shape).nesting if isinstance(shape, Compound) else None
+
+
+cdef tuple nesting_for(list parts):
+    layout = [(nesting_of(part) or (1, (<Shape>part).geom.count, (<Shape>part).geom.count, None))
+              if (<Shape>part).geom.kind == COMPOUND else None for part in parts]
+    inner = [nesting for nesting in layout if nesting is not None]
+    if not inner:
+        return None
+    depth = 1 + max([nesting[0] for nesting in inner])
+    if depth > MAX_NESTING:
+        raise ValueError(f"parts: compounds are nested over the limit of {MAX_NESTING} deep")
+    return (depth, len(parts) + sum([nesting[1] for nesting in inner]),
+            len(parts) + sum([nesting[2] - 1 for nesting in inner]), tuple(layout))
+
+
+cdef int check_size(list parts, tuple nesting) except -1:
+    cdef long long total = 0
+    cdef const Geom* g
+    cdef int i
+    if (nesting[1] if nesting else len(parts)) > MAX_PARTS:
+        raise ValueError(f"parts: over the limit of {MAX_PARTS:,} parts")
+    for part in parts:
+        g = &(<Shape>part).geom
+        total += g.count
+        for i in range(g.count if g.kind == COMPOUND else 0):
+            total += g.parts[i].count
+    if total > MAX_COMPOUND_VERTICES:
+        raise ValueError(f"parts: over the limit of {MAX_COMPOUND_VERTICES:,} vertices")
+    return 0
+
+
+cdef int set_parts(Geom* compound, list parts, tuple nesting) except -1:
+    cdef const Geom* g
+    cdef int filled = 0, part_number, i
+    check_size(parts, nesting)
+    reserve_parts(compound, nesting[2] if nesting else len(parts))
+    for part_number in range(len(parts)):
+        g = &(<Shape>parts[part_number]).geom
+        for i in range(g.count if g.kind == COMPOUND else 1):
+            copy_geom(compound.parts + filled, (g.parts if g.kind == COMPOUND else <Geom*>g) + i)
+            compound.parts[filled].number = part_number
+            filled += 1
+    finish_compound(compound)
+    return 0
+
+
+cdef tuple nested_parts(const Geom* flat, int count, tuple nesting):
+    if nesting is None or nesting[3] is None:
+        return tuple([shape_from(flat + i, None) for i in range(count)])
+    parts = []
+    for inner in nesting[3]:
+        parts.append(shape_from(flat, None) if inner is None
+                     else Compound(nested_parts(flat, inner[2], inner)))
+        flat += 1 if inner is None else <int>inner[2]
+    return tuple(parts)
+
+
+cdef class Compound(Shape):
+    """Compound(parts): the union of shapes. It indexes itself, so it is also a static scene."""
+
+    cdef tuple nesting
+    cdef tuple cached_parts
+
+    def __cinit__(self, parts):
+        if parts is BLANK:
+            return
+        if isinstance(parts, ShapeRows):
+            if (<ShapeRows>parts).copy_parts(&self.geom):
+                return
+            parts = parts.ravel()
+        elif isinstance(parts, Shape) or not hasattr(parts, "__iter__"):
+            raise TypeError(f"parts must be a list or array of shapes, not {type(parts).__name__}")
+        shapes = [as_single(part, "a part") for part in islice(parts, MAX_PARTS + 1)]
+        self.nesting = nesting_for(shapes)
+        set_parts(&self.geom, shapes, self.nesting)
+
+    @property
+    def parts(self):
+        """The shapes that it was made of, as a tuple."""
+        with cython.critical_section(self):
+            if self.cached_parts is None:
+                self.cached_parts = nested_parts(self.geom.parts, self.geom.count, self.nesting)
+            return self.cached_parts
+
+    cdef tuple arguments(self):
+        return (self.parts,)
+
+    def __repr__(self):
+        return f"Compound({list(self.parts)!r})"
+
+
+cdef Shape blank(int kind, tuple nesting):
+    cdef Compound compound
+    if kind == POINT:
+        return Point.__new__(Point, 0.0, 0.0)
+    if kind == CIRCLE:
+        return Circle.__new__(Circle, 0.0, 0.0, 0.0)
+    if kind == RECT:
+        return Rect.__new__(Rect, 0.0, 0.0, 0.0, 0.0)
+    if kind == ORIENTED_BOX:
+        return OBB.__new__(OBB, 0.0, 0.0, 0.0, 0.0, 0.0)
+    if kind == SEGMENT:
+        return Segment.__new__(Segment, 0.0, 0.0, 0.0, 0.0)
+    if kind == CAPSULE:
+        return Capsule.__new__(Capsule, 0.0, 0.0, 0.0, 0.0, 0.0)
+    if kind == POLYGON:
+        return Polygon.__new__(Polygon, BLANK)
+    if kind == POLYLINE:
+        return Polyline.__new__(Polyline, BLANK)
+    compound = Compound.__new__(Compound, BLANK)
+    compound.nesting = nesting
+    return compound
+
+
+cdef Shape shape_from(const Geom* g, tuple nesting):
+    """A new shape with a copy of the geometry."""
+    cdef Shape shape = blank(g.kind, nesting)
+    copy_geom(&shape.geom, g)
+    return shape
+
+
+cdef const Geom* converted_geom(object value, str name, Geom* spare) except NULL:
+    cdef Vec p
+    clear(spare)
+    if (type(value) is tuple and len(<tuple>value) == 2 or is_pair(value)) and not isinstance(
+            value[0], Shape):
+        read_point(value, name, &p)
+        set_fields(spare, POINT, fields_of(p.x, p.y, 0, 0, 0))
+    elif hasattr(value, "topleft") and hasattr(value, "colliderect"):  # pygame's Rect or FRect
+        set_fields(spare, RECT, fields_of(number(value.x, "x"), number(value.y, "y"),
+                                          number(value.w, "width"), number(value.h, "height"), 0))
+    else:
+        hint = ": wrap many in Points, Circles, Shapes or the like" * (
+            is_many(value, 0) and not isinstance(value, ShapeRows))
+        raise TypeError(f"{name} must be a shape or an (x, y) point, "
+                        f"not {type(value).__name__}{hint}")
+    return spare
+
+
+cdef Shape as_single(object value, str name):
+    cdef Geom spare
+    if isinstance(value, Shape):
+        return value
+    return shape_from(converted_geom(value, name, &spare), None)

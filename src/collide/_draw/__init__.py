@@ -1,0 +1,1 @@
+"""Pictures of shapes, as SVG and through Matplotlib."""

@@ -1,0 +1,1 @@
+# Continuous collision: ray casts, and the time of impact of moving shapes.

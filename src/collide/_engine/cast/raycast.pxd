@@ -1,0 +1,269 @@
+# Rays. Which side of the ray a vertex lies on is decided exactly, so none slips between edges.
+
+from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
+
+from collide._engine.base.aabb cimport box_holds, point_box
+from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.expansion cimport Reach
+from collide._engine.base.predicates cimport cross_of, edge_gap, reach_of
+from collide._engine.base.vec cimport (
+    Vec, advanced, cross, dot, greater, highest_bit, largest, left_of, lesser, minus, negated, same,
+    sign, times, unit, vec,
+)
+from collide._engine.index.best_first cimport Probe, moving_probe
+from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.outline cimport locate
+from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
+from collide._engine.shape.items cimport FEW_EDGES, Ranked, next_ranked, start_ranked
+from collide._engine.shape.kind cimport COMPOUND
+
+
+cdef struct Ray:
+    Vec origin
+    Vec direction  # the user's, scaled without rounding, so that tests against it are exact
+    double length  # of `direction`
+    Vec forward  # of length one
+
+
+cdef struct Hit:
+    # Of a ray or a sweep.
+    double reached  # a distance or a fraction; while searching, the limit
+    Vec point
+    Vec normal
+    long long index  # -1 for a miss
+
+
+cdef inline bint is_direction(Vec v) noexcept nogil:
+    return (fabs(v.x) < INFINITY) & (fabs(v.y) < INFINITY) & (largest(v) > 0)
+
+
+cdef inline Ray ray_from(Vec origin, Vec direction) noexcept nogil:
+    cdef Ray ray
+    cdef int exponent
+    if direction.x == 0 or direction.y == 0:  # so that distances along an axis need no rounding
+        direction = vec(sign(direction.x), sign(direction.y))
+    elif not 1e-3 < largest(direction) < 1e3:
+        frexp(largest(direction), &exponent)
+        direction = vec(ldexp(direction.x, -exponent), ldexp(direction.y, -exponent))
+    ray.origin, ray.direction, ray.length = origin, direction, sqrt(dot(direction, direction))
+    ray.forward = vec(direction.x / ray.length, direction.y / ray.length)
+    return ray
+
+
+cdef inline Probe ray_probe(const Ray* ray) noexcept nogil:
+    return moving_probe(point_box(ray.origin), ray.forward)
+
+
+cdef inline Hit no_hit(double reached) noexcept nogil:
+    cdef Hit hit
+    hit.reached, hit.point, hit.normal, hit.index = reached, vec(NAN, NAN), vec(0, 0), -1
+    return hit
+
+
+cdef inline bint beats(double reached, long long index, const Hit* best) noexcept nogil:
+    """Ties go to the lowest index. Any hit beats a miss whose limit it is within."""
+    return reached < best.reached or (
+        reached == best.reached and <unsigned long long>index < <unsigned long long>best.index)
+
+
+cdef inline double search_limit(const Hit* best) noexcept nogil:
+    """A little beyond the best hit, so that the order of the search never changes the result."""
+    return lesser(best.reached * (1 + 1e-6), 1e308)
+
+
+cdef inline void finish_ray(const Ray* ray, Hit* hit) noexcept nogil:
+    if hit.index < 0:
+        hit[0] = no_hit(INFINITY)
+    else:
+        hit.point = vec(ray.origin.x + ray.forward.x * hit.reached,
+                        ray.origin.y + ray.forward.y * hit.reached)
+        if largest(hit.normal) > 0:
+            hit.normal = unit(vec(hit.normal.x + 0.0, hit.normal.y + 0.0))
+
+
+cdef enum:
+    UNKNOWN = -2
+
+
+cdef inline double side_of(const Ray* ray, Vec v) noexcept nogil:
+    return cross_of(vec(0, 0), ray.direction, ray.origin, v)
+
+
+cdef inline double distance_to_vertex(const Ray* ray, Vec v) noexcept nogil:
+    cdef double along = dot(minus(v, ray.origin), ray.forward)
+    return along if along > 0 else INFINITY
+
+
+cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
+                                    double q_side) noexcept nogil:
+    """For an edge that meets the ray's line, and that the origin is not on."""
+    cdef double share
+    if p_side == 0 or q_side == 0:
+        return lesser(distance_to_vertex(ray, p) if p_side == 0 else INFINITY,
+                      distance_to_vertex(ray, q) if q_side == 0 else INFINITY)
+    # Upright edges on one line give the very same distance, so that ties there are true ties.
+    if p.x == q.x:
+        share = (p.x - ray.origin.x) / ray.direction.x
+    elif p.y == q.y:
+        share = (p.y - ray.origin.y) / ray.direction.y
+    else:
+        share = cross_of(ray.origin, p, p, q) / cross_of(vec(0, 0), ray.direction, p, q)
+    return share * ray.length if share >= 0 else INFINITY
+
+
+cdef inline Vec edge_normal(const Ray* ray, Vec p, Vec q) noexcept nogil:
+    """Not yet of length one: `finish_ray` does that, for the winner alone."""
+    cdef double facing = cross(ray.direction, minus(q, p))
+    return times(left_of(minus(q, p)), sign(facing)) if facing else negated(ray.direction)
+
+
+cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side, double q_side,
+                          Hit* best) noexcept nogil:
+    """`best.index` counts edges here, with those along the ray last: they have no normal."""
+    if lesser(p_side, q_side) > 0 or greater(p_side, q_side) < 0:
+        return
+    cdef double reached = distance_to_edge(ray, edge_start(g, edge), edge_end(g, edge), p_side,
+                                           q_side)
+    cdef long long order = edge + (<long long>(p_side == q_side) << 32)
+    if reached < INFINITY and beats(reached, order, best):
+        best.reached, best.index = reached, order
+
+
+cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
+    """For a convex ring: the edge where the ray's line goes in, NO_ITEM, or if unsure UNKNOWN."""
+    cdef const Vec* ring = vertices(g)
+    cdef unsigned int on_left = 0, entries
+    cdef double doubt = INFINITY, left, right
+    cdef int i
+    for i in range(g.count):
+        left = ray.direction.x * (ring[i].y - ray.origin.y)
+        right = ray.direction.y * (ring[i].x - ray.origin.x)
+        on_left |= <unsigned int>(left > right) << i
+        doubt = lesser(doubt, fabs(left - right) - 4 * EPSILON * (fabs(left) + fabs(right)))
+    entries = on_left ^ (on_left >> 1 | (on_left & 1) << (g.count - 1))
+    entries &= on_left if g.winding > 0 else ~on_left
+    if not doubt > 0:
+        return UNKNOWN
+    return highest_bit(entries) if entries else NO_ITEM
+
+
+cdef inline int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:
+    cdef Ranked edges
+    cdef double p_side, q_side
+    cdef int edge = entry_edge(g, ray) if g.winding and g.count <= FEW_EDGES else UNKNOWN
+    if edge == NO_ITEM:
+        return 0
+    if edge != UNKNOWN:
+        try_edge(g, ray, edge, 1, -1, best)
+    elif g.count <= FEW_EDGES and g.following == NULL:
+        p_side = side_of(ray, vertices(g)[0])
+        for edge in range(edge_count(g)):
+            q_side = side_of(ray, edge_end(g, edge))
+            try_edge(g, ray, edge, p_side, q_side, best)
+            p_side = q_side
+    else:
+        start_ranked(&edges, g, ray_probe(ray))
+        while (edge := next_ranked(&edges, search_limit(best))) != NO_ITEM:
+            try_edge(g, ray, edge, side_of(ray, edge_start(g, edge)),
+                     side_of(ray, edge_end(g, edge)), best)
+    if best.index >= 0:
+        edge = best.index & 0x7FFFFFFF
+        best.normal = edge_normal(ray, edge_start(g, edge), edge_end(g, edge))
+    return 0
+
+
+cdef inline double aside_slack(const Ray* ray, Vec offset) noexcept nogil:
+    """More than the rounding in `cross(ray.forward, offset)`, and less than an index allows."""
+    return 8 * EPSILON * (fabs(ray.forward.x * offset.y) + fabs(ray.forward.y * offset.x))
+
+
+cdef inline int side_passed(Vec centre, double radius, const Ray* ray) noexcept nogil:
+    """1 or -1 if the circle is clear of the ray's line, to its left or right; else 0.
+
+    The slack keeps a ray from slipping between two circles that just touch.
+    """
+    cdef Vec offset = minus(centre, ray.origin)
+    cdef double aside = cross(ray.forward, offset), reach = radius + aside_slack(ray, offset)
+    return (aside > reach) - (aside < -reach)
+
+
+cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray,
+                                Hit* best) noexcept nogil:
+    """The ray's line must meet it."""
+    cdef Vec offset = minus(centre, ray.origin)
+    cdef double along = dot(offset, ray.forward), aside = cross(ray.forward, offset)
+    if along <= 0:
+        return
+    cdef double half_chord = sqrt(greater(radius - fabs(aside), 0) * (radius + fabs(aside)))
+    if beats(greater(along - half_chord, 0), 0, best):
+        best.reached, best.index = greater(along - half_chord, 0), 0
+        best.normal = negated(advanced(times(ray.forward, half_chord), left_of(ray.forward), aside))
+
+
+cdef inline void cast_at_capsule(const Geom* g, const Ray* ray, Hit* best) noexcept nogil:
+    cdef Vec p = g.corners[0], q = g.corners[g.count - 1], normal, along = minus(q, p)
+    cdef int p_side = side_passed(p, g.radius, ray), q_side
+    if p_side == 0:
+        cast_at_circle(p, g.radius, ray, best)
+    if same(p, q):
+        return
+    q_side = side_passed(q, g.radius, ray)
+    if q_side == 0:
+        cast_at_circle(q, g.radius, ray, best)
+    elif q_side == p_side:
+        return
+    normal = unit(edge_normal(ray, p, q))
+    cdef double height = dot(minus(ray.origin, p), normal), closing = -dot(ray.forward, normal)
+    if height <= 0 or closing <= 0 or cross(ray.direction, along) == 0:
+        return
+    cdef double reached = greater(height - g.radius, 0) / closing
+    if beats(reached, 0, best) and 0 <= dot(
+            advanced(minus(ray.origin, p), ray.forward, reached), along) <= dot(along, along):
+        best.reached, best.normal, best.index = reached, normal, 0
+
+
+cdef inline int starts_inside(const Geom* g, Vec origin) except -1 nogil:
+    cdef Reach reach
+    if not box_holds(g.box, point_box(origin)):
+        return False
+    if g.radius == 0:
+        return locate(g, origin) != 0
+    reach = reach_of(g.radius, 0, 0)
+    return edge_gap(origin, g.corners[0], g.corners[g.count - 1], &reach) <= 0
+
+
+cdef inline int cast_at_part(const Geom* g, const Ray* ray, long long index,
+                             Hit* hit) except -1 nogil:
+    """As `cast_ray`, for a shape that is no compound."""
+    cdef Hit own = no_hit(hit.reached)
+    if starts_inside(g, ray.origin):
+        own.reached = own.index = 0
+    elif g.radius > 0:
+        cast_at_capsule(g, ray, &own)
+    else:
+        cast_at_outline(g, ray, &own)
+    if own.index >= 0 and beats(own.reached, index, hit):
+        hit.reached, hit.normal, hit.index = own.reached, own.normal, index
+    return 0
+
+
+cdef inline int cast_ray(const Geom* target, const Ray* ray, long long index,
+                         Hit* hit) except -1 nogil:
+    """Improves `hit` if it can, naming that index; or if it is negative, the part that was hit."""
+    cdef Ranked parts
+    cdef int part
+    if target.kind != COMPOUND:
+        return cast_at_part(target, ray, max(index, 0), hit)
+    start_ranked(&parts, target, ray_probe(ray))
+    while (part := next_ranked(&parts, search_limit(hit))) != NO_ITEM:
+        cast_at_part(target.parts + part, ray, target.parts[part].number if index < 0 else index,
+                     hit)
+    return 0
+
+
+cdef inline int geom_raycast(const Geom* target, const Ray* ray, double limit,
+                             Hit* hit) except -1 nogil:
+    hit[0] = no_hit(limit)
+    cast_ray(target, ray, -1, hit)
+    finish_ray(ray, hit)
+    return 0

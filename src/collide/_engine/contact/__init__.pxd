@@ -1,0 +1,1 @@
+# Penetration depth and contact points.

@@ -1,0 +1,138 @@
+# What contact and sweep share: their allowance for rounding, and where convex shapes touch.
+# It is free of branches, so that the array loops can run the same code and get the same bits.
+
+from libc.math cimport INFINITY, fabs, frexp, ldexp, rint
+
+from collide._engine.base.aabb cimport AABB, magnitude
+from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.vec cimport (
+    Vec, advanced, cross, dot, either, greater, left_of, lesser, minus, negated, times, vec,
+)
+from collide._engine.overlap.filters cimport OBBFrame, joint_half_size
+
+
+cdef struct Manifold:
+    Vec normal
+    double depth
+    Vec first  # the points; the same twice if there is one
+    Vec second
+
+
+cdef struct Support:
+    # The vertices furthest in a direction: how far, and their span across it.
+    double level
+    double low
+    double high
+
+
+cdef inline double tolerance_for(AABB a, AABB b) noexcept nogil:
+    """An overlap up to this counts as touching: 32 ulps of the largest coordinate."""
+    return 64 * EPSILON * greater(magnitude(a), magnitude(b))
+
+
+cdef inline double padding_for(double tolerance) noexcept nogil:
+    """More than the rounding in a result and in applying it, and well within the tolerance."""
+    return 0.25 * tolerance
+
+
+cdef inline double long_tail(double x) noexcept nogil:
+    """Zero if x has at most 26 significant bits, like the numbers of a tile game."""
+    cdef double spread = 134217729.0 * x
+    return fabs(x - (spread - (spread - x)))
+
+
+cdef inline double rounded(double x, double step) noexcept nogil:
+    """To a multiple of the power of two just above `step`."""
+    cdef int exponent
+    frexp(step, &exponent)
+    step = ldexp(1, exponent)
+    return step * rint(x / step) + 0.0
+
+
+cdef inline double without_noise(double x, double tolerance) noexcept nogil:
+    """The short number that x is but for rounding, if there is one."""
+    cdef double short_form = rounded(x, 1e6 * tolerance)
+    return short_form if 16 * fabs(x - short_form) <= tolerance else x
+
+
+cdef inline bint is_clean(AABB a, AABB b, Vec normal) noexcept nogil:
+    """Whether a move along the normal can be worked out, and applied, without rounding."""
+    cdef double x, y
+    x = long_tail(a.min_x) + long_tail(a.max_x) + long_tail(b.min_x) + long_tail(b.max_x)
+    y = long_tail(a.min_y) + long_tail(a.max_y) + long_tail(b.min_y) + long_tail(b.max_y)
+    return ((normal.y == 0) & (x == 0)) | ((normal.x == 0) & (y == 0))
+
+
+cdef inline double furthest(const Vec* points, int count, Vec direction) noexcept nogil:
+    cdef double level = dot(points[0], direction)
+    cdef int i
+    for i in range(1, count):
+        level = greater(level, dot(points[i], direction))
+    return level
+
+
+cdef inline Support support(const Vec* points, int count, Vec direction, Vec across,
+                            double tolerance) noexcept nogil:
+    cdef Support found
+    cdef bint is_level
+    cdef int i
+    found.level, found.low, found.high = furthest(points, count, direction), INFINITY, -INFINITY
+    for i in range(count):
+        is_level = dot(points[i], direction) >= found.level - tolerance
+        found.low = lesser(found.low, dot(points[i], across) if is_level else INFINITY)
+        found.high = greater(found.high, dot(points[i], across) if is_level else -INFINITY)
+    return found
+
+
+cdef inline bint set_points(Manifold* contact, const Vec* a, int a_count, const Vec* b, int b_count,
+                            Vec b_offset, double radius_excess, double tolerance) noexcept nogil:
+    """The ends of the stretch where the shapes face each other, midway between their surfaces.
+
+    `radius_excess` is a's radius less b's. Returns False if they face each other nowhere: a normal
+    that is off by a hair picks the far end of a long side.
+    """
+    cdef Vec normal = contact.normal, across = left_of(normal)
+    cdef Support of_a = support(a, a_count, normal, across, tolerance)
+    cdef Support of_b = support(b, b_count, negated(normal), across, tolerance)
+    cdef double shift = dot(b_offset, across)
+    cdef double low = greater(of_a.low, of_b.low + shift)
+    cdef double high = lesser(of_a.high, of_b.high + shift)
+    cdef Vec middle = times(
+        normal, 0.5 * (of_a.level - of_b.level + dot(b_offset, normal) + radius_excess))
+    cdef bint is_one = high - low <= tolerance
+    contact.first = advanced(middle, across, 0.5 * (low + high) if is_one else low)
+    contact.second = advanced(middle, across, 0.5 * (low + high) if is_one else high)
+    return low - high <= tolerance
+
+
+cdef inline void try_axis(Manifold* best, Vec axis, double offset, double reach) noexcept nogil:
+    cdef double depth = reach - fabs(offset)
+    best.normal = either(depth < best.depth, either(offset < 0, negated(axis), axis), best.normal)
+    best.depth = lesser(depth, best.depth)
+
+
+cdef inline double depth_of_bounds(AABB a, AABB b, Vec normal) noexcept nogil:
+    """Along a normal that is upright."""
+    cdef double x = a.max_x - b.min_x if normal.x > 0 else b.max_x - a.min_x
+    cdef double y = a.max_y - b.min_y if normal.y > 0 else b.max_y - a.min_y
+    return x if normal.y == 0 else y
+
+
+cdef inline bint boxes_contact(OBBFrame a, const Vec* a_corners, AABB a_box, OBBFrame b,
+                               const Vec* b_corners, AABB b_box, Manifold* contact) noexcept nogil:
+    """For two boxes that meet. Returns False if they barely do, or need more care otherwise."""
+    cdef double tolerance = tolerance_for(a_box, b_box)
+    cdef Vec offset = minus(b.centre, a.centre)
+    cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
+    contact.depth, contact.normal = INFINITY, vec(0, 1)
+    try_axis(contact, a.axis, dot(a.axis, offset), along_a.x)
+    try_axis(contact, left_of(a.axis), cross(a.axis, offset), along_a.y)
+    try_axis(contact, b.axis, dot(b.axis, offset), along_b.x)
+    try_axis(contact, left_of(b.axis), cross(b.axis, offset), along_b.y)
+    cdef bint facing = set_points(contact, a_corners, 4, b_corners, 4, vec(0, 0), 0, tolerance)
+    cdef bint solid = lesser(lesser(a.half.x, a.half.y), lesser(b.half.x, b.half.y)) > tolerance
+    cdef bint clean = is_clean(a_box, b_box, contact.normal)
+    cdef bint sure = facing & solid & (clean | (contact.depth > tolerance))
+    contact.depth = (depth_of_bounds(a_box, b_box, contact.normal) if clean
+                     else contact.depth + padding_for(tolerance))
+    return sure

@@ -1,0 +1,1 @@
+# Convex decomposition of any polygon. `decompose.pxd` lists the stages.

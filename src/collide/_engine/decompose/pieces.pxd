@@ -1,0 +1,130 @@
+# Any shape as convex pieces, for the queries that need them: contact and sweep.
+
+from libc.stdlib cimport free
+from libc.string cimport memcmp
+
+from collide._engine.base.aabb cimport AABB
+from collide._engine.base.memory cimport Buffer, allocate, new_buffer
+from collide._engine.base.platform cimport load_pointer, publish_pointer
+from collide._engine.base.vec cimport Vec, sign
+from collide._engine.decompose.decompose cimport decompose
+from collide._engine.index.best_first cimport Probe
+from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.shape.build cimport finish_compound, release, reserve_parts, set_convex
+from collide._engine.shape.geom cimport Caches, Geom, clear, is_convex, vertices
+from collide._engine.shape.items cimport Ranked, caches_of, next_ranked, start_ranked
+from collide._engine.shape.kind cimport COMPOUND, POLYLINE
+
+
+cdef inline int compare_pieces(const Geom* a, const Geom* b) noexcept nogil:
+    """Only copies of one convex piece tie. Each C library's qsort leaves ties its own way."""
+    return (memcmp(&a.box, &b.box, sizeof(AABB)) or a.kind - b.kind or a.count - b.count
+            or sign(a.radius - b.radius) or memcmp(vertices(a), vertices(b), a.count * sizeof(Vec)))
+
+
+cdef inline bint is_one_piece(const Geom* g) noexcept nogil:
+    """A large convex polygon is cut up too, so that a query reads only what is near."""
+    return is_convex(g) and g.count <= 32
+
+
+cdef struct Piece:
+    const Geom* geom
+    int number  # the top-level part of a compound that it belongs to, else 0
+
+
+cdef struct PieceCursor:
+    # Yields the pieces of a shape that a probe ranks within a shrinking limit.
+    Probe probe
+    const Geom* whole  # the shape, until it is opened, if it is no compound
+    bint in_parts
+    bint in_pieces
+    int number
+    Ranked parts
+    Ranked pieces
+
+
+cdef inline int start_pieces(PieceCursor* cursor, const Geom* g, Probe probe) except -1 nogil:
+    cursor.probe, cursor.in_pieces, cursor.number = probe, False, 0
+    cursor.in_parts = g.kind == COMPOUND
+    cursor.whole = <const Geom*>NULL if cursor.in_parts else g
+    if cursor.in_parts:
+        start_ranked(&cursor.parts, g, probe)
+    return 0
+
+
+cdef inline const Geom* next_part(PieceCursor* cursor, double limit) noexcept nogil:
+    cdef const Geom* part = cursor.whole
+    cdef int item
+    cursor.whole = NULL
+    if cursor.in_parts:
+        item = next_ranked(&cursor.parts, limit)
+        if item != NO_ITEM:
+            part = cursor.parts.geom.parts + item
+            cursor.number = part.number
+    return part
+
+
+cdef inline int next_piece(PieceCursor* cursor, double limit, Piece* piece) except -1 nogil:
+    """Returns False when there are no more."""
+    cdef int item
+    while True:
+        if cursor.in_pieces:
+            item = next_ranked(&cursor.pieces, limit)
+            if item != NO_ITEM:
+                piece.geom = cursor.pieces.geom.parts + item
+                break
+            cursor.in_pieces = False
+        piece.geom = next_part(cursor, limit)
+        if piece.geom == NULL:
+            return False
+        if is_one_piece(piece.geom):
+            break
+        start_ranked(&cursor.pieces, pieces_of(piece.geom), cursor.probe)
+        cursor.in_pieces = True
+    piece.number = cursor.number
+    return True
+
+
+cdef inline int cut_fill(Geom* pieces, const Geom* g, int max_vertices) except -1 nogil:
+    cdef Buffer corners = new_buffer(), sizes = new_buffer()
+    cdef Py_ssize_t start = 0, i
+    try:
+        decompose(vertices(g), g.following, g.count, max_vertices, &corners, &sizes)
+        reserve_parts(pieces, sizes.count)
+        for i in range(sizes.count):
+            set_convex(pieces.parts + i, <Vec*>corners.items + start, (<int*>sizes.items)[i])
+            start += (<int*>sizes.items)[i]
+    finally:
+        free(corners.items)
+        free(sizes.items)
+    return 0
+
+
+cdef inline int cut_into_pieces(Geom* pieces, const Geom* g, int max_vertices) except -1 nogil:
+    """Makes `pieces` a compound of convex shapes. A `max_vertices` of 0 sets no cap."""
+    cdef int i
+    if g.kind == POLYLINE:
+        reserve_parts(pieces, g.count - 1)
+        for i in range(g.count - 1):
+            set_convex(pieces.parts + i, g.ring + i, 2)
+    else:
+        cut_fill(pieces, g, max_vertices)
+    finish_compound(pieces)
+    return 0
+
+
+cdef inline const Geom* pieces_of(const Geom* g) except NULL nogil:
+    cdef Caches* caches = caches_of(g)
+    cdef Geom* pieces
+    if load_pointer(&caches.pieces) == NULL:
+        pieces = <Geom*>allocate(1, sizeof(Geom))
+        clear(pieces)
+        try:
+            # Small pieces keep the cost of a contact local, even on a huge convex stretch.
+            cut_into_pieces(pieces, g, 16)
+            publish_pointer(&caches.pieces, pieces)
+        finally:
+            if load_pointer(&caches.pieces) != pieces:
+                release(pieces)
+                free(pieces)
+    return <Geom*>load_pointer(&caches.pieces)

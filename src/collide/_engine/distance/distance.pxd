@@ -1,0 +1,253 @@
+# How far apart two shapes are, and where they come closest.
+
+from libc.math cimport INFINITY, NAN, sqrt
+
+from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box, is_empty, magnitude
+from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.predicates cimport APART, CROSSING, edges_meeting, on_edge, orient
+from collide._engine.base.vec cimport Vec, advanced, greater, lesser, minus, vec
+from collide._engine.distance.edge cimport (
+    SMALL_OUTLINE, clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
+)
+from collide._engine.index.best_first cimport squared_gap, still_probe
+from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.intersects cimport meets
+from collide._engine.overlap.outline cimport vertex_inside
+from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
+from collide._engine.shape.items cimport Ranked, item_box, next_ranked, start_ranked
+from collide._engine.shape.kind cimport COMPOUND
+
+
+cdef struct ClosestPair:
+    # The best pair of points so far, on the outlines of two parts.
+    double gap  # between the shapes
+    double slack  # for the rounding in a gap, so that pruning never changes the result
+    bint may_meet
+    bint swapped  # whether `a` and `b` are now the other way round
+    long long order[2]  # of the part and edge in each shape, for breaking ties
+    Vec points[2]
+    double radii[2]
+
+
+cdef inline double limit_for(const ClosestPair* best, double radii) noexcept nogil:
+    cdef double reach = greater(best.gap, 0) + radii
+    reach += best.slack + 64 * EPSILON * reach
+    return reach * reach
+
+
+cdef inline double within_slack(const ClosestPair* best, double squared,
+                                double rank) noexcept nogil:
+    """A very long edge can round to far nearer than its box, and then the order would show."""
+    if squared >= rank:
+        return squared
+    cdef double least = greater(sqrt(rank) * (1 - 32 * EPSILON) - 0.5 * best.slack, 0)
+    return greater(squared, least * least)
+
+
+cdef inline void offer(ClosestPair* best, double squared, const Geom* a, long long a_order,
+                       Vec on_a, const Geom* b, long long b_order, Vec on_b) noexcept nogil:
+    cdef double gap = greater(sqrt(squared) - (a.radius + b.radius), 0)
+    cdef int first = best.swapped, second = 1 - first
+    cdef long long order[2]
+    order[first], order[second] = a_order, b_order
+    if gap < best.gap or (gap == best.gap and (order[0] < best.order[0] or (
+            order[0] == best.order[0] and order[1] < best.order[1]))):
+        best.gap = gap
+        best.order[first], best.points[first], best.radii[first] = a_order, on_a, a.radius
+        best.order[second], best.points[second], best.radii[second] = b_order, on_b, b.radius
+
+
+cdef inline Vec meeting_point(Vec p, Vec q, Vec r, Vec s, bint crossing) noexcept nogil:
+    cdef double before
+    if crossing:
+        before = orient(r, s, p)
+        return advanced(p, minus(q, p), before / (before - orient(r, s, q)))
+    return p if on_edge(p, r, s) else q if on_edge(q, r, s) else r if on_edge(r, p, q) else s
+
+
+cdef inline double nearer_to_edge(Vec p, Vec r, Vec s, double squared, Vec* vertex,
+                                  Vec* foot) noexcept nogil:
+    cdef Vec along = minus(s, r)
+    cdef double candidate = squared_to_edge(minus(p, r), along, inverse_square(along))
+    if candidate >= squared:
+        return squared
+    vertex[0], foot[0] = p, foot_on_edge(p, r, s)
+    return candidate
+
+
+cdef inline double between_edges(Vec p, Vec q, Vec r, Vec s, bint may_meet, Vec* on_a,
+                                 Vec* on_b) noexcept nogil:
+    """The squared distance."""
+    cdef int meeting = edges_meeting(p, q, r, s) if may_meet else APART
+    if meeting != APART:
+        on_a[0] = on_b[0] = meeting_point(p, q, r, s, meeting == CROSSING)
+        return 0
+    cdef double squared = nearer_to_edge(p, r, s, INFINITY, on_a, on_b)
+    squared = nearer_to_edge(q, r, s, squared, on_a, on_b)
+    squared = nearer_to_edge(r, p, q, squared, on_b, on_a)
+    return nearer_to_edge(s, p, q, squared, on_b, on_a)
+
+
+cdef inline AABB core_box(const Geom* g) noexcept nogil:
+    return edge_box(g.corners[0], g.corners[g.count - 1]) if g.radius > 0 else g.box
+
+
+cdef inline int search_edges(const Geom* a, long long a_order, const Geom* b, long long b_order,
+                             ClosestPair* best) except -1 nogil:
+    cdef Ranked outer, inner
+    cdef double radii = a.radius + b.radius, squared
+    cdef Vec p, q, on_a, on_b
+    cdef int i, j
+    start_ranked(&outer, a, still_probe(core_box(b)))
+    while (i := next_ranked(&outer, limit_for(best, radii))) != NO_ITEM:
+        p, q = edge_start(a, i), edge_end(a, i)
+        start_ranked(&inner, b, still_probe(edge_box(p, q)))
+        while (j := next_ranked(&inner, limit_for(best, radii))) != NO_ITEM:
+            squared = between_edges(p, q, edge_start(b, j), edge_end(b, j), best.may_meet,
+                                    &on_a, &on_b)
+            squared = within_slack(best, squared, squared_gap(edge_box(p, q), item_box(b, j)))
+            offer(best, squared, a, a_order + i + 1, on_a, b, b_order + j + 1, on_b)
+    return 0
+
+
+cdef inline int offer_inner_vertex(const Geom* a, long long a_order, const Geom* b,
+                                   long long b_order, ClosestPair* best) except -1 nogil:
+    """Returns whether the first vertex of one shape, or else of a hole, is inside the other."""
+    cdef const Geom* inner = a
+    cdef int vertex = vertex_inside(a, b)
+    if vertex == NO_ITEM:
+        inner, vertex = b, vertex_inside(b, a)
+    if vertex != NO_ITEM:
+        offer(best, 0, a, a_order, vertices(inner)[vertex], b, b_order, vertices(inner)[vertex])
+    return vertex != NO_ITEM
+
+
+cdef inline int search_closest(const Geom* a, long long a_order, const Geom* b, long long b_order,
+                               ClosestPair* best) except -1 nogil:
+    cdef Ranked parts
+    cdef int part
+    # Open a compound before edges, and of two alike the smaller: its items probe the other.
+    if (a.kind == COMPOUND) < (b.kind == COMPOUND) or (
+            (a.kind == COMPOUND) == (b.kind == COMPOUND) and a.count > b.count):
+        best.swapped = not best.swapped
+        search_closest(b, b_order, a, a_order, best)
+        best.swapped = not best.swapped
+    elif a.kind == COMPOUND:
+        start_ranked(&parts, a, still_probe(b.box))
+        while (part := next_ranked(&parts, limit_for(best, 0))) != NO_ITEM:
+            search_closest(a.parts + part, <long long>part << 32, b, b_order, best)
+    elif not (best.may_meet and offer_inner_vertex(a, a_order, b, b_order, best)):
+        search_edges(a, a_order, b, b_order, best)
+    return 0
+
+
+cdef struct Feature:
+    double squared
+    int vertex
+    int edge
+
+
+cdef inline Feature to_edges(const Geom* shape, const Geom* other) noexcept nogil:
+    """The vertex of `shape` and the edge of `other` that are nearest."""
+    cdef const Vec* points = vertices(shape)
+    cdef double least = INFINITY, squared, inverse
+    cdef Vec start, along
+    cdef Feature nearest
+    cdef int place = 0, edge, i
+    for edge in range(edge_count(other)):
+        start = edge_start(other, edge)
+        along = minus(edge_end(other, edge), start)
+        inverse = inverse_square(along)
+        for i in range(shape.count):
+            squared = squared_to_edge(minus(points[i], start), along, inverse)
+            place = max(place, (edge * SMALL_OUTLINE + i) * (squared < least))
+            least = lesser(least, squared)
+    nearest.squared, nearest.edge, nearest.vertex = (least, place // SMALL_OUTLINE,
+                                                     place % SMALL_OUTLINE)
+    return nearest
+
+
+cdef inline bint are_small(const Geom* a, const Geom* b) noexcept nogil:
+    return (a.kind != COMPOUND and b.kind != COMPOUND and a.count <= SMALL_OUTLINE
+            and b.count <= SMALL_OUTLINE)
+
+
+cdef inline bint find_meeting_point(const Geom* a, const Geom* b, Vec* point) noexcept nogil:
+    """Returns False if the outlines do not meet."""
+    cdef Vec p, q, r, s
+    cdef int i, j, meeting
+    for i in range(edge_count(a)):
+        p, q = edge_start(a, i), edge_end(a, i)
+        for j in range(edge_count(b) if boxes_meet(edge_box(p, q), b.box) else 0):
+            r, s = edge_start(b, j), edge_end(b, j)
+            if boxes_meet(edge_box(p, q), edge_box(r, s)) and (
+                    meeting := edges_meeting(p, q, r, s)) != APART:
+                point[0] = meeting_point(p, q, r, s, meeting == CROSSING)
+                return True
+    return False
+
+
+cdef inline int search_small(const Geom* a, const Geom* b, ClosestPair* best) except -1 nogil:
+    """It gives the same points as the array loops do."""
+    best.radii[0], best.radii[1] = a.radius, b.radius
+    if best.may_meet and find_meeting_point(a, b, best.points):
+        best.points[1] = best.points[0]
+        return 0
+    if best.may_meet and offer_inner_vertex(a, 0, b, 0, best):
+        return 0
+    cdef Feature nearest = to_edges(a, b), reverse = to_edges(b, a)
+    cdef bint of_b = reverse.squared < nearest.squared
+    if of_b:
+        a, b, nearest = b, a, reverse
+    best.points[of_b] = vertices(a)[nearest.vertex]
+    best.points[1 - of_b] = foot_on_edge(best.points[of_b], edge_start(b, nearest.edge),
+                                         edge_end(b, nearest.edge))
+    return 0
+
+
+cdef inline void start_nearest(ClosestPair* best, const Geom* a, const Geom* b, double limit,
+                               bint may_meet) noexcept nogil:
+    best.gap, best.may_meet, best.swapped = limit, may_meet, False
+    best.order[0] = best.order[1] = 1LL << 62
+    # Near the best pair, coordinates exceed the smaller shape's by no more than the gap.
+    best.slack = 64 * EPSILON * lesser(magnitude(a.box), magnitude(b.box))
+
+
+cdef inline double distance_within(const Geom* a, const Geom* b, double limit) except -1 nogil:
+    """The distance if it is at most `limit`; else some larger number."""
+    cdef ClosestPair best
+    if is_empty(a.box) or is_empty(b.box):
+        return INFINITY
+    if meets(a, b):
+        return 0
+    if are_small(a, b):
+        return clearance(lesser(to_edges(a, b).squared, to_edges(b, a).squared),
+                         a.radius + b.radius)
+    start_nearest(&best, a, b, limit, False)
+    search_closest(a, 0, b, 0, &best)
+    return greater(best.gap, TINY) if best.order[0] != 1LL << 62 else INFINITY
+
+
+cdef inline double geom_distance(const Geom* a, const Geom* b) except -1 nogil:
+    return distance_within(a, b, INFINITY)
+
+
+cdef inline int geom_closest_points(const Geom* a, const Geom* b, bint meet, Vec* on_a,
+                                    Vec* on_b) except -1 nogil:
+    """Shapes that `meet` give one point that they share. An empty shape gives NaN."""
+    cdef ClosestPair best
+    if is_empty(a.box) or is_empty(b.box):
+        on_a[0] = on_b[0] = vec(NAN, NAN)
+        return 0
+    start_nearest(&best, a, b, INFINITY, meet)
+    if are_small(a, b):
+        search_small(a, b, &best)
+    else:
+        search_closest(a, 0, b, 0, &best)
+    on_a[0], on_b[0] = best.points[0], best.points[1]
+    if meet:
+        on_a[0] = on_b[0] = advanced(on_a[0], minus(on_b[0], on_a[0]),
+                                     best.radii[0] / greater(best.radii[0] + best.radii[1], TINY))
+    else:
+        step_to_surfaces(on_a, best.radii[0], on_b, best.radii[1])
+    return 0

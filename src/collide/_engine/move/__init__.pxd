@@ -1,0 +1,1 @@
+# Moving an object of a `World` without passing through others.

@@ -1,0 +1,1 @@
+# The exact yes-or-no queries: `intersects` and `contains`.

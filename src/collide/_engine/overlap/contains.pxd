@@ -1,0 +1,156 @@
+# Whether one shape lies wholly in another, border included. Exact.
+
+from libc.stdlib cimport free
+
+from collide._engine.base.aabb cimport AABB, box_holds, is_empty
+from collide._engine.base.expansion cimport Reach
+from collide._engine.base.memory cimport Buffer, append, new_buffer
+from collide._engine.base.predicates cimport (
+    APART, ODD, TOUCHING, edge_gap, line_gap, orient, reach_of,
+)
+from collide._engine.base.vec cimport Vec, same
+from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.intersects cimport meets
+from collide._engine.overlap.outline cimport (
+    edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
+)
+from collide._engine.overlap.overlay cimport B_LEAVES_A, facts_along
+from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
+from collide._engine.shape.hull cimport sort_points
+from collide._engine.shape.items cimport (
+    FEW_EDGES, Nearby, narrow_to_edge, next_nearby, start_nearby,
+)
+from collide._engine.shape.kind cimport COMPOUND, POINT, POLYLINE, RECT
+
+
+cdef inline bint capsule_contains(const Geom* a, const Geom* b) noexcept nogil:
+    """Points, circles and segments are capsules too."""
+    cdef Reach room = reach_of(a.radius, -b.radius, 0)
+    cdef int i
+    if room.total < 0:
+        return False
+    for i in range(b.count):
+        if edge_gap(vertices(b)[i], a.corners[0], a.corners[a.count - 1], &room) > 0:
+            return False
+    return True
+
+
+cdef inline bint convex_contains(const Geom* a, const Geom* b) noexcept nogil:
+    cdef Reach reach = reach_of(b.radius, 0, 0)
+    cdef Vec p, q
+    cdef int edge, i
+    for edge in range(a.count):
+        p, q = edge_start(a, edge), edge_end(a, edge)
+        for i in range(b.count):
+            if a.winding * orient(p, q, vertices(b)[i]) < 0:
+                return False
+            if b.radius > 0 and line_gap(vertices(b)[i], p, q, &reach) < 0:
+                return False
+    return True
+
+
+cdef inline int border_cuts(const Geom* a, Vec p, Vec q, const Geom* b) except -1 nogil:
+    """Whether a's true border, on the line pq, comes inside the round shape b.
+
+    Doubled edges cancel, so with the ends of all the edges on that line in order, the border
+    runs from the first to the second, from the third to the fourth, and so on.
+    """
+    cdef Reach reach = reach_of(b.radius, 0, 0)
+    cdef Buffer found = new_buffer()
+    cdef Nearby edges
+    cdef Vec* ends
+    cdef int edge, i
+    start_nearby(&edges, a, b.box)
+    try:
+        while (edge := next_nearby(&edges)) != NO_ITEM:
+            if orient(p, q, edge_start(a, edge)) == 0 and orient(p, q, edge_end(a, edge)) == 0:
+                ends = <Vec*>append(&found, 2, sizeof(Vec))
+                ends[0], ends[1] = edge_start(a, edge), edge_end(a, edge)
+        ends = <Vec*>found.items
+        sort_points(ends, found.count)
+        for i in range(0, found.count, 2):
+            if not same(ends[i], ends[i + 1]) and edges_gap(
+                    ends[i], ends[i + 1], b.corners[0], b.corners[b.count - 1], &reach) < 0:
+                return True
+        return False
+    finally:
+        free(found.items)
+
+
+cdef inline int fill_contains_round(const Geom* a, const Geom* b) except -1 nogil:
+    cdef Reach reach = reach_of(b.radius, 0, 0)
+    cdef Vec first = b.corners[0], last = b.corners[b.count - 1], p, q
+    cdef Nearby edges
+    cdef int edge
+    if not locate(a, first) & ODD:
+        return False
+    start_nearby(&edges, a, b.box)
+    narrow_to_edge(&edges, first, last, b.radius)
+    while (edge := next_nearby(&edges)) != NO_ITEM:
+        p, q = edge_start(a, edge), edge_end(a, edge)
+        if not same(p, q) and edges_gap(p, q, first, last, &reach) < 0 and border_cuts(a, p, q, b):
+            return False
+    return True
+
+
+cdef inline int leaves_along_edges(const Geom* g, AABB near, const Geom* a,
+                                   const Geom* b) except -1 nogil:
+    cdef Nearby edges
+    cdef int edge
+    start_nearby(&edges, g, near)
+    while (edge := next_nearby(&edges)) != NO_ITEM:
+        if facts_along(edge_start(g, edge), edge_end(g, edge), a, b) & B_LEAVES_A:
+            return True
+    return False
+
+
+cdef inline int holds_vertices(const Geom* a, const Geom* b, int start, int stop) except -1 nogil:
+    cdef int i
+    for i in range(start, stop):
+        if not locate(a, vertices(b)[i]):
+            return False
+    return True
+
+
+cdef inline int fill_contains_outline(const Geom* a, const Geom* b) except -1 nogil:
+    """Where the outlines do not meet, one vertex of each ring tells."""
+    cdef int first_tried = b.count if b.following != NULL else min(b.count, 8)
+    if not holds_vertices(a, b, 0, first_tried):
+        return False
+    if b.count == 1:
+        return True
+    if outlines_meeting(a, b, TOUCHING) == APART and vertex_inside(a, b) == NO_ITEM:
+        return True
+    if not holds_vertices(a, b, first_tried, b.count):
+        return False
+    return not (leaves_along_edges(b, b.box, a, b)
+                or (is_filled(b) and leaves_along_edges(a, b.box, a, b)))
+
+
+cdef inline int refuse_container(int kind) except -1 with gil:
+    name = "Compound" if kind == COMPOUND else "Polyline"
+    raise TypeError(f"contains: a {name} as the container takes points only")
+
+
+cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
+    cdef int i
+    if is_empty(a.box) or is_empty(b.box):
+        return False
+    if b.kind == COMPOUND:
+        for i in range(b.count):
+            if not geom_contains(a, b.parts + i):
+                return False
+        return True
+    if a.kind == POLYLINE or a.kind == COMPOUND:
+        return meets(a, b) if b.kind == POINT else refuse_container(a.kind)
+    if not box_holds(a.box, b.box):
+        return False
+    if a.kind == RECT and b.radius == 0:
+        return True
+    if not is_filled(a):
+        return capsule_contains(a, b)
+    if a.winding and a.count <= FEW_EDGES:
+        return convex_contains(a, b)
+    if surely_clear(a, b):
+        return locate(a, vertices(b)[0]) != 0
+    return fill_contains_round(a, b) if b.radius > 0 else fill_contains_outline(a, b)

@@ -1,0 +1,118 @@
+# Whether two shapes hit. Exact.
+
+from collide._engine.base.aabb cimport boxes_meet, centre_of, magnitude, safely_grown
+from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.expansion cimport Reach
+from collide._engine.base.predicates cimport APART, TOUCHING, reach_of
+from collide._engine.base.vec cimport Vec, dot, largest, lesser, minus, negated
+from collide._engine.contact.manifold cimport furthest
+from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.filters cimport (
+    Estimate, circles_gap, estimate, frame_of, is_sure, obb_circle_gap, obb_sat_gap,
+)
+from collide._engine.overlap.interior cimport interiors_meet
+from collide._engine.overlap.outline cimport (
+    convex_sat, locate, outlines_gap, outlines_meeting, surely_clear, vertex_inside,
+)
+from collide._engine.overlap.rule cimport Rule, rule_of
+from collide._engine.shape.geom cimport Geom, is_box, is_convex, vertices
+from collide._engine.shape.items cimport (
+    FEW_EDGES, Nearby, narrow_to_shape, next_nearby, start_nearby,
+)
+from collide._engine.shape.kind cimport (
+    COMPOUND, POLYGON, RECT, complexity, has_closed_form, is_disc_kind,
+)
+
+
+cdef inline int meets(const Geom* a, const Geom* b) except -1 nogil:
+    """`hits` under the default rule, with the cheapest answers inline."""
+    cdef Estimate gap
+    if is_disc_kind(a.kind) and is_disc_kind(b.kind):
+        gap = circles_gap(a.fields.position, b.fields.position,
+                          a.radius + b.radius)
+        if is_sure(gap):
+            return gap.gap < 0
+    elif a.kind == RECT and b.kind == RECT:
+        return boxes_meet(a.box, b.box)
+    return geom_intersects(a, b, rule_of(True, 0))
+
+
+cdef inline bint is_axis_aligned(const Geom* g) noexcept nogil:
+    return is_box(g) and (g.axis.x == 0 or g.axis.y == 0)
+
+
+cdef inline Estimate closed_form(const Geom* a, const Geom* b, double margin) noexcept nogil:
+    """For two kinds that have one, the simpler first."""
+    if is_disc_kind(b.kind):
+        return circles_gap(a.corners[0], b.corners[0], a.radius + b.radius + margin)
+    if is_disc_kind(a.kind):
+        return obb_circle_gap(frame_of(b), a.corners[0], a.radius + margin)
+    cdef Estimate gap = obb_sat_gap(frame_of(a), frame_of(b))
+    # Boxes that are apart can be further apart than any one axis shows.
+    if margin > 0 and gap.gap > 0:
+        return estimate(gap.gap - margin if gap.gap > margin else 0, gap.error + 1e-15 * margin)
+    return gap
+
+
+cdef inline bint incircles_overlap(const Geom* a, const Geom* b) noexcept nogil:
+    """True only if two polygons meet; see `find_incircle`."""
+    cdef Vec offset = minus(a.fields.position, b.fields.position)
+    cdef double reach = a.fields.incircle.radius + b.fields.incircle.radius
+    return dot(offset, offset) < reach * reach and lesser(a.fields.incircle.radius,
+                                                          b.fields.incircle.radius) > 0
+
+
+cdef inline bint apart_along_centres(const Geom* a, const Geom* b) noexcept nogil:
+    """True only if they are apart. This one axis shows it for most shapes that are."""
+    cdef Vec across = minus(centre_of(b.box), centre_of(a.box))
+    cdef double error = 16 * EPSILON * largest(across) * (magnitude(a.box) + magnitude(b.box))
+    return (furthest(vertices(a), a.count, across)
+            + furthest(vertices(b), b.count, negated(across))) < -error - TINY
+
+
+cdef inline int closed_shapes_meet(const Geom* a, const Geom* b, double margin) except -1 nogil:
+    cdef Reach reach = reach_of(a.radius, b.radius, margin)
+    if reach.total == 0:
+        if is_axis_aligned(a) and is_axis_aligned(b):
+            return True
+        if a.kind == POLYGON and b.kind == POLYGON and incircles_overlap(a, b):
+            return True
+        if a.count == 1:
+            return locate(b, a.corners[0]) != 0
+        if is_convex(a) and is_convex(b) and <long long>a.count * b.count <= 1024:
+            return not apart_along_centres(a, b) and convex_sat(a, b) <= 0
+    if margin == 0 and b.count > FEW_EDGES and surely_clear(b, a):
+        return locate(b, vertices(a)[0]) != 0
+    if vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM:
+        return True
+    if reach.total == 0:
+        return outlines_meeting(a, b, TOUCHING) != APART
+    return outlines_gap(a, b, &reach, 0) <= 0
+
+
+cdef inline int any_part_hits(const Geom* compound, const Geom* other, Rule rule) except -1 nogil:
+    cdef Nearby parts
+    cdef int part
+    start_nearby(&parts, compound, safely_grown(other.box, rule.margin))
+    narrow_to_shape(&parts, other, rule.margin)
+    while (part := next_nearby(&parts)) != NO_ITEM:
+        if geom_intersects(compound.parts + part, other, rule):
+            return True
+    return False
+
+
+cdef inline int geom_intersects(const Geom* a, const Geom* b, Rule rule) except -1 nogil:
+    cdef Estimate gap
+    if not boxes_meet(safely_grown(a.box, rule.margin), b.box):
+        return False
+    if complexity(a.kind) > complexity(b.kind) or (a.kind == COMPOUND and a.count < b.count):
+        a, b = b, a
+    if b.kind == COMPOUND:  # of two compounds, the smaller
+        return any_part_hits(b, a, rule)
+    if has_closed_form(b.kind):
+        gap = closed_form(a, b, rule.margin)
+        # Without an area, overlap in the closed form does not show that interiors meet.
+        if is_sure(gap) and (rule.touching or gap.gap > 0 or (
+                (a.winding or a.radius > 0) and (b.winding or b.radius > 0))):
+            return gap.gap < 0
+    return closed_shapes_meet(a, b, rule.margin) if rule.touching else interiors_meet(a, b)

@@ -1,0 +1,58 @@
+# Tests on a shape at a pose, without the cost of placing all of it.
+
+from libc.math cimport fabs
+
+from collide._engine.base.aabb cimport (
+    AABB, box, centre_of, grown, is_empty, longer_side, magnitude, safely_grown,
+)
+from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.rotation cimport Pose, posed, turned
+from collide._engine.base.vec cimport Vec, largest, negated, vec
+from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.intersects cimport geom_intersects
+from collide._engine.overlap.rule cimport Rule
+from collide._engine.shape.build cimport place_geom, release
+from collide._engine.shape.geom cimport Geom, clear
+from collide._engine.shape.items cimport Nearby, next_nearby, start_nearby
+
+
+cdef inline AABB box_around_posed(AABB b, Pose pose) noexcept nogil:
+    """Holds whatever is within the box, once placed."""
+    cdef Vec centre = posed(centre_of(b), pose)
+    cdef Vec half = vec(0.5 * (b.max_x - b.min_x), 0.5 * (b.max_y - b.min_y))
+    # A turned box's angle is added to the pose's, and that sum may round or snap.
+    cdef double slack = (32 * EPSILON * (magnitude(b) + largest(centre) + largest(pose.position))
+                         + 1e-6 * (half.x + half.y))
+    half = vec(half.x * fabs(pose.axis.x) + half.y * fabs(pose.axis.y) + slack,
+               half.x * fabs(pose.axis.y) + half.y * fabs(pose.axis.x) + slack)
+    return box(centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y)
+
+
+cdef inline Pose undoing(Pose pose) noexcept nogil:
+    pose.axis.y = -pose.axis.y
+    pose.position = turned(negated(pose.position), pose.axis)
+    return pose
+
+
+cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* other,
+                                 Rule rule) except -1 nogil:
+    """As `hits` on the placed compound. It places only the parts that are near the other."""
+    cdef AABB near = safely_grown(other.box, rule.margin)
+    cdef Nearby parts
+    cdef Geom placed
+    cdef int part
+    if is_empty(near) or is_empty(compound.box):
+        return False
+    start_nearby(&parts, compound, grown(box_around_posed(near, undoing(pose)),
+                                         2e-6 * longer_side(compound.box)
+                                         + 32 * EPSILON * magnitude(compound.box)))
+    clear(&placed)
+    try:
+        while (part := next_nearby(&parts)) != NO_ITEM:
+            place_geom(&placed, compound.parts + part, &pose)
+            placed.is_passing = True
+            if geom_intersects(&placed, other, rule):
+                return True
+        return False
+    finally:
+        release(&placed)

@@ -1,0 +1,1 @@
+# The objects of a `World`, and the queries on them.

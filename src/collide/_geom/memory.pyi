@@ -1,4 +1,0 @@
-def ration_allocations(count: int | None) -> int: ...
-
-__pyx_capi__: object
-__test__: object

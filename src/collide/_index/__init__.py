@@ -1,1 +1,0 @@
-"""Spatial indexes over plain boxes and edges."""

@@ -1,0 +1,43 @@
+"""Turns other libraries' geometry into shapes, without importing those libraries."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from collide._core import Circle, Compound, Segment, Shape
+from collide._interop.geojson import from_geojson
+
+
+def as_shape(obj: Any) -> Shape:
+    """The shape for anything with `__geo_interface__`, for GeoJSON as a dict or as text, for
+    pygame's `Rect`, `FRect`, `Circle` and `Line`, or for an (x, y) pair. A shape is itself.
+    """
+    if isinstance(obj, Shape):
+        return obj
+    if isinstance(obj, str):
+        return from_geojson(_parsed(obj))
+    geometry = getattr(obj, "__geo_interface__", obj)
+    if isinstance(geometry, Mapping):
+        return from_geojson(geometry)
+    if _has(obj, "collidecircle", "x", "y", "r"):
+        return Circle(obj.x, obj.y, obj.r)
+    if _has(obj, "ax", "ay", "bx", "by"):
+        return Segment(obj.ax, obj.ay, obj.bx, obj.by)
+    try:
+        return Compound([obj]).parts[0]  # the core knows pairs and pygame's rects
+    except TypeError:
+        raise TypeError(
+            "as_shape takes a shape, an (x, y) pair, GeoJSON, an object with __geo_interface__ "
+            f"or pygame's Rect, Circle or Line, not {type(obj).__name__}"
+        ) from None
+
+
+def _has(obj: Any, *names: str) -> bool:
+    return all(hasattr(obj, name) for name in names)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the text is not GeoJSON: {error}") from None

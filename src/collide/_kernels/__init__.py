@@ -1,1 +1,0 @@
-"""Queries on shapes held as C structs. Nothing here needs the GIL."""

@@ -1,5 +1,0 @@
-from collide._kernels.geom cimport Geom
-from collide._kernels.manifold cimport Contact
-
-
-cdef int contact_of_meeting(const Geom* a, const Geom* b, Contact* contact) except -1 nogil

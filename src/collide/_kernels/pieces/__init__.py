@@ -1,1 +1,0 @@
-"""The stages of `decompose`, whose docstring says how they fit together."""

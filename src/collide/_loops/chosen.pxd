@@ -1,4 +1,0 @@
-from collide._loops.interface cimport Loops
-
-
-cdef Loops loops

@@ -1,4 +1,0 @@
-class BadRowError(ValueError): ...
-
-__pyx_capi__: object
-__test__: object

@@ -1,0 +1,34 @@
+"""The small records that World returns."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from collide._core import SweepHit
+
+
+class Events(NamedTuple):
+    """The pairs of ids that began and that stopped touching, as (K, 2) arrays."""
+
+    began: "NDArray[np.int64]"
+    ended: "NDArray[np.int64]"
+
+
+class Nearest(NamedTuple):
+    """Objects in order of distance."""
+
+    ids: "NDArray[np.int64]"
+    distances: "NDArray[np.float64]"
+
+
+class Slide(NamedTuple):
+    """Where an object ended up, and a list with a SweepHit for each wall that it met."""
+
+    position: tuple[float, float]
+    hits: "list[SweepHit]"
+
+
+Events.__module__ = Nearest.__module__ = Slide.__module__ = "collide"

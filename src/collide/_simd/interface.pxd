@@ -1,0 +1,36 @@
+# The loops that each build offers.
+
+from collide._engine.index.pair_buffer cimport Columns, PairBuffer
+from collide._engine.index.point_grid cimport PointGrid
+from collide._engine.index.ray_packet cimport RayPacket
+from collide._engine.index.size_levels cimport Boxes
+from collide._engine.index.spatial_hash cimport SpatialHash
+from collide._engine.overlap.rule cimport Rule
+from collide._simd.block cimport COLUMN_LENGTH, Block, Source
+
+
+cdef struct ContactColumns:
+    double sure[COLUMN_LENGTH]  # 0 where the row needs the general kernel
+    double normal[2][COLUMN_LENGTH]
+    double depth[COLUMN_LENGTH]
+    double points[4][COLUMN_LENGTH]
+
+
+cdef struct Loops:
+    bint (*load_rows)(Block*, Py_ssize_t, const int*, int) noexcept nogil
+    void (*find_axes)(const double*, int, double*, double*) noexcept nogil
+    void (*derive_axes)(Block*) noexcept nogil
+    void (*derive_bounds)(Block*) noexcept nogil
+    void (*derive_windings)(Block*) noexcept nogil
+    int (*filter_quickly)(Block*, Block*, int, Rule, unsigned char*) noexcept nogil
+    bint (*filter_packed)(const Source*, const Source*, Py_ssize_t, Rule,
+                          unsigned char*) noexcept nogil
+    void (*filter_holding)(Block*, Block*, int, unsigned char*) noexcept nogil
+    int (*filter_outlines)(Block*, Block*, int, Rule, unsigned char*, double*, int*) noexcept nogil
+    void (*box_contacts)(Block*, Block*, int, ContactColumns*) noexcept nogil
+    void (*filter_points)(const Block*, const PointGrid*, int, unsigned char*) noexcept nogil
+    int (*next_candidates)(RayPacket*) noexcept nogil
+    int (*list_boxes)(const Boxes*) noexcept nogil
+    int (*scan_all)(Columns, int, int, int, Columns, int, PairBuffer*) except -1 nogil
+    int (*scan_spatial_hash)(const SpatialHash*, Py_ssize_t, Py_ssize_t,
+                             PairBuffer*) except -1 nogil

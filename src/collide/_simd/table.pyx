@@ -1,0 +1,31 @@
+"""The loops, compiled for one instruction set."""
+
+from cpython.pycapsule cimport PyCapsule_New
+
+from collide._engine.index.ray_packet cimport next_candidates
+from collide._simd.box_pairs cimport list_boxes, scan_all, scan_spatial_hash
+from collide._simd.contacts cimport box_contacts
+from collide._simd.derive cimport derive_axes, derive_bounds, find_axes
+from collide._simd.filters cimport filter_holding, filter_outlines, filter_points, filter_quickly
+from collide._simd.interface cimport Loops
+from collide._simd.load cimport load_rows
+from collide._simd.packed cimport filter_packed
+from collide._simd.sat cimport derive_windings
+
+cdef Loops loops
+loops.load_rows = load_rows
+loops.find_axes = find_axes
+loops.derive_axes = derive_axes
+loops.derive_bounds = derive_bounds
+loops.derive_windings = derive_windings
+loops.filter_quickly = filter_quickly
+loops.filter_holding = filter_holding
+loops.filter_packed = filter_packed
+loops.filter_outlines = filter_outlines
+loops.box_contacts = box_contacts
+loops.filter_points = filter_points
+loops.next_candidates = next_candidates
+loops.list_boxes = list_boxes
+loops.scan_all = scan_all
+loops.scan_spatial_hash = scan_spatial_hash
+capsule = PyCapsule_New(&loops, "collide.Loops", NULL)

@@ -1,0 +1,1 @@
+"""Small helpers for the Python layers: files, text, images and optional packages."""

@@ -1,0 +1,46 @@
+"""Opens images with Pillow, with errors in this library's terms."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from collide._support.extras import needs_extra
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+
+@contextmanager
+def _opened(source: Any, extra: str) -> Iterator[Image.Image]:
+    with needs_extra(extra):
+        from PIL import Image, UnidentifiedImageError
+    if isinstance(source, Image.Image):
+        yield source
+        return
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the file"
+    try:
+        with Image.open(source) as image:
+            yield image
+    except UnidentifiedImageError:
+        raise ValueError(f"{name} is not an image of a kind that Pillow reads") from None
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        if getattr(error, "filename", None):
+            raise
+        raise ValueError(f"{name} cannot be read as an image: {error}") from None
+
+
+def image_size(source: Any, extra: str) -> tuple[int, int]:
+    with _opened(source, extra) as image:
+        return image.size
+
+
+def rgba_pixels(source: Any, extra: str) -> NDArray[np.uint8]:
+    """(height, width, 4), top row first. A palette's or a colour key's transparency is alpha."""
+    with _opened(source, extra) as image:
+        return np.asarray(image.convert("RGBA"))

@@ -1,3 +1,0 @@
-cdef class Vec2:
-    cdef public double x
-    cdef public double y

@@ -1,2 +1,0 @@
-"""`World`: `store` holds the objects, `find`, `events` and `slide` ask about them, and `world`
-is the class that users see."""

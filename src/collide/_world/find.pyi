@@ -1,2 +1,0 @@
-__pyx_capi__: object
-__test__: object

@@ -45,7 +45,8 @@ MODULES = set(map(module_of, SOURCES))
 
 def imports_in(text):
     """Each module of the package that the text uses, and the function that does, if any."""
-    for statement in STATEMENT.finditer(TYPES_ONLY.sub("", text)):
+    text = TYPES_ONLY.sub("", text)
+    for statement in STATEMENT.finditer(text):
         source, before = statement["source"] or "", text[: statement.start()]
         assert not source.startswith("."), "imports are absolute"
         functions = re.findall(r"^ *def (\w+)", before, re.MULTILINE) if statement["indent"] else []

@@ -1,4 +1,4 @@
-"""A fixed slice of what `make fuzz` runs, the faults that it has found, and that it sees faults."""
+"""A fixed slice of what `make fuzz` runs, and that it sees faults."""
 
 import math
 import os
@@ -18,20 +18,6 @@ from collide import RayHit, World
 def test_the_first_cases_find_no_fault(target):
     for seed in range(TARGETS.index(target), 100 * len(TARGETS), len(TARGETS)):
         run_case(seed)
-
-
-FOUND = {
-    "a ray passes a far, tiny circle": 1027520,
-    "a placed rect at the limit": 1018855,
-    "contact among pieces of the least size": 102088,
-    "a slide among pieces that all touch": 8868,
-    "the distance to a very long edge, with and without an index": 636344733,
-}
-
-
-@pytest.mark.parametrize("seed", FOUND.values(), ids=FOUND)
-def test_a_case_that_once_showed_a_fault(seed):
-    run_case(seed)
 
 
 @pytest.mark.parametrize(

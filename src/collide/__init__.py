@@ -44,6 +44,7 @@ from collide._core import (
     sweep,
 )
 from collide._records import Events, Nearest, Slide
+from collide._support.public import publish_functions
 
 __version__ = "0.1.0"
 __all__ = [
@@ -98,6 +99,7 @@ __all__ = [
     "trace",
 ]
 
+publish_functions(globals())
 _pickles.alias_old_modules()
 
 # These load on first use, to keep `import collide` quick.

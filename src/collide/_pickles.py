@@ -1,17 +1,21 @@
-"""Keeps pickles valid when code moves.
+"""Opens what release 0.1.0 pickled.
 
-A pickle names each class by its module. Ours all claim a public one, `collide` or `collide.cocos`.
-Release 0.1.0 named private modules instead, and those names are kept as aliases.
+A pickle names each class or function by its module. Ours all claim a public one, `collide` or
+`collide.cocos`. Release 0.1.0 named the module that held the code, so those that have since gone
+are kept as aliases of a module that has their names now.
 """
 
 import sys
 
-from collide import _core
-
-MODULES_OF_0_1 = ["_shapes", "_arrays", "_results", "_vec2", "_world.world", "_world.records"]
+MOVED_SINCE_0_1 = {
+    "collide": "_arrays _array _casts _convert _measure _pairs _results _shapes _tracing "
+    "_world _world.records _world.world",
+    "collide._core": "_cocos _vec2",
+}
 
 
 def alias_old_modules() -> None:
     """`pickle` imports `collide` before any module in it, and then finds the alias."""
-    for name in ["_world", *MODULES_OF_0_1]:
-        sys.modules[f"collide.{name}"] = _core
+    for home, old_names in MOVED_SINCE_0_1.items():
+        for name in old_names.split():
+            sys.modules[f"collide.{name}"] = sys.modules[home]

@@ -4,12 +4,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from collide._support.public import public
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from collide._core import SweepHit
 
 
+@public
 class Events(NamedTuple):
     """The pairs of ids that began and that stopped touching, as (K, 2) arrays."""
 
@@ -17,6 +20,7 @@ class Events(NamedTuple):
     ended: "NDArray[np.int64]"
 
 
+@public
 class Nearest(NamedTuple):
     """Objects in order of distance."""
 
@@ -24,11 +28,9 @@ class Nearest(NamedTuple):
     distances: "NDArray[np.float64]"
 
 
+@public
 class Slide(NamedTuple):
     """Where an object ended up, and a list with a SweepHit for each wall that it met."""
 
     position: tuple[float, float]
     hits: "list[SweepHit]"
-
-
-Events.__module__ = Nearest.__module__ = Slide.__module__ = "collide"

@@ -6,8 +6,10 @@ from typing import Any
 
 from collide._core import Circle, Compound, Segment, Shape
 from collide._interop.geojson import from_geojson
+from collide._support.public import public
 
 
+@public
 def as_shape(obj: Any) -> Shape:
     """The shape for anything with `__geo_interface__`, for GeoJSON as a dict or as text, for
     pygame's `Rect`, `FRect`, `Circle` and `Line`, or for an (x, y) pair. A shape is itself.

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from collide._core import Compound, Point, Points, Shape, intersects
+from collide._support.public import public
 from collide._support.text import counted, quoted
 from collide.formats.fixture import Fixture
 
@@ -27,10 +28,16 @@ _COVERAGE_SAMPLES = 4096
 class MissingSizeError(ValueError):
     """A placement needs a size of the sprite that was not given."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ValueError, self.args  # which is all that the caller was promised
 
+
+@public
 @dataclass(frozen=True)
 class Frame:
     """How stored coordinates, with y up, lie on the sprite."""
+
+    __qualname__ = "Body.Frame"  # its name in pickles
 
     zero: Pair = (0, 0)  # where (0, 0) is, in fractions of the sprite from its bottom-left
     in_widths: bool = False  # whether the unit is the sprite's width, or else a pixel
@@ -40,6 +47,7 @@ class Frame:
 _PIXELS_FROM_BOTTOM_LEFT = Frame()
 
 
+@public
 class Body:
     """The collision shapes of one sprite.
 
@@ -199,6 +207,9 @@ class Body:
         from collide._draw.svg import to_svg
 
         return to_svg(self)
+
+
+setattr(Body, Frame.__name__, Frame)  # where pickles look for it
 
 
 def checked_size(size: Any) -> Pair:

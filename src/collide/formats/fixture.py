@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from collide._core import Shape
+from collide._support.public import public
 
 
+@public
 @dataclass(frozen=True)
 class Fixture:
     """Shapes that share a material and a filter. A field that the file lacks is None.

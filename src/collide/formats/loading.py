@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from collide._support.public import public
 from collide._support.text import counted, printable, quoted
 from collide.formats import body_editor, documents, physics_editor
 from collide.formats.body import Body
@@ -19,10 +20,12 @@ _BODIES_A_PASS = 128  # few enough to stay in the cache while each of their fiel
 _NAMES_COMPARED = 20_000  # in looking for the nearest to a wrong name
 
 
+@public
 class BodyFileError(ValueError):
     """A body file is malformed, of an unknown kind, or past a limit."""
 
 
+@public
 class Bodies(Mapping[str, Body]):
     """A file's bodies by name, in the file's order. Each is built when it is first looked up."""
 
@@ -74,6 +77,7 @@ class Bodies(Mapping[str, Body]):
         return f"<{self.format} with {counted(len(self), 'body', 'bodies')}: {names}>"
 
 
+@public
 def load_bodies(path_or_file: str | os.PathLike[str] | IO[bytes] | IO[str]) -> Bodies:
     """The bodies of a Physics Body Editor or PhysicsEditor file, as a read-only mapping by name.
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from collide._support.atomic import write_atomically
+from collide._support.public import public
 from collide._support.text import quoted
 from collide.formats import body_editor
 from collide.formats.body import Body, Pair, checked_size
@@ -20,6 +21,7 @@ _LOST_FIELDS = {
 }
 
 
+@public
 def save_bodies(
     path: str | os.PathLike[str],
     bodies: Mapping[str, Body] | Iterable[Body] | Body,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from collide._core import Polygon
+from collide._support.public import public
 from collide.formats.body import Body
 from collide.formats.body_editor import MAX_PIECE_VERTICES
 from collide.formats.fixture import Fixture
@@ -14,6 +15,7 @@ from collide.formats.tracing.rings import islands_of
 from collide.formats.tracing.simplify import simplified
 
 
+@public
 def trace(
     image: Any,
     tolerance: float = 1,

@@ -1,6 +1,8 @@
-# Where an operand's rows are, and one block of them as columns.
+# A Source says where an operand's rows are in memory. A Block holds up to BLOCK_ROWS of them as a
+# structure of arrays (SoA): one column for each field, vertex coordinate and bound.
 
 from collide._engine.base.aabb cimport AABB, box
+from collide._engine.base.constants cimport MAX_DIMS
 from collide._engine.base.platform cimport CacheLine, prefetch
 from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.vec cimport Vec, vec
@@ -11,14 +13,14 @@ from collide._engine.shape.kind cimport RECT
 
 
 cdef enum:
-    MAX_DIMS = 32
-    BLOCK_ROWS = 128
+    BLOCK_ROWS = 128  # few enough that the columns in use stay in the first-level cache
     COLUMN_LENGTH = 136  # padded, so that columns do not compete for the same cache sets
     BLOCK_VERTICES = 16  # at most SMALL, or `feature_code` could not name them all
     GROUP = 4  # vertices that a loop takes at once
-    MASK_STREAM = 5
+    MASK_STREAM = 5  # the stream of `where=`, after those of the five fields
     NO_KIND = -1
 
+    # What a filter says of a row. MISS and HIT are also NumPy's False and True.
     MISS = 0
     HIT = 1
     UNSURE = 2
@@ -33,13 +35,14 @@ cdef enum Form:
 
 
 cdef enum Layout:
-    SCATTERED
+    SCATTERED  # any strides
     ROWS  # the streams together are one C-contiguous float64 array
     FLOAT_ROWS  # or one of float32
     COLUMNS  # each stream is a contiguous float64 array
 
 
 cdef struct Stream:
+    # One number for each row, as a strided array.
     const char* data
     int item_size  # of a number: 8, or 4 for float32
     Py_ssize_t strides[MAX_DIMS]
@@ -49,7 +52,7 @@ cdef struct Source:
     # An operand, broadcast to the shape of the result.
     Form form
     int kind  # of every row, or NO_KIND
-    int vertex_count  # of every row if the rows fit in lanes, else 0
+    int vertex_count  # of every row if the rows fit in a block, else 0
     int stream_count
     bint masked
     Layout layout
@@ -68,7 +71,7 @@ cdef struct Block:
     double cosine[COLUMN_LENGTH]
     double sine[COLUMN_LENGTH]
     double radius[COLUMN_LENGTH]
-    double winding[COLUMN_LENGTH]  # 0 where it is in doubt
+    double winding[COLUMN_LENGTH]  # 1 or -1 where the ring is surely convex, else 0
     double bound[4][COLUMN_LENGTH]
     double x[BLOCK_VERTICES][COLUMN_LENGTH]
     double y[BLOCK_VERTICES][COLUMN_LENGTH]
@@ -84,7 +87,8 @@ cdef struct Block:
     bint has_bounds
     bint has_vertices
     bint has_windings
-    # The last row that was made into a shape, and what it was made from.
+    # The last row that was made into a shape, and what it was made from. A broadcast operand
+    # repeats its rows, and the shape is then kept along with any index that was built on it.
     Geom row
     const char* row_ring
     double row_pose[3]
@@ -92,6 +96,15 @@ cdef struct Block:
     const char* ahead
     const char* ahead_end
     CacheLine padding  # so that the next in an array is aligned too
+
+
+cdef inline int streams_in_use(const Source* source) noexcept nogil:
+    return source.stream_count + 1 if source.masked else source.stream_count
+
+
+cdef inline int stream_in_use(const Source* source, int turn) noexcept nogil:
+    """The streams of the fields come first, and then that of the mask."""
+    return turn if turn < source.stream_count else MASK_STREAM
 
 
 cdef inline void fetch_ahead(Block* block, int size) noexcept nogil:

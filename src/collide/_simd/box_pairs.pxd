@@ -1,4 +1,13 @@
-# Finds the boxes that meet, several at a time: in a grid, or among all.
+# The broad phase of `pairs`: finds the AABBs that meet, in a spatial hash or by brute force.
+#
+# One query box is compared with WIDTH others in a few vector instructions. The others lie in
+# columns of float32, rounded outwards, so no pair is missed; the narrow phase drops any extra ones.
+#
+# The hash is a hierarchical grid (Ericson, Real-Time Collision Detection, 7.2). A box is filed
+# once, in the cell of its low corner, at a level whose cells are at least as large as it is. Its
+# partners are therefore in the neighbouring cells. Boxes are sorted by cell, so a run of cells
+# along a row is one range of the columns. Each box searches its own level and the coarser ones
+# only.
 
 from libc.string cimport memcpy
 
@@ -14,7 +23,7 @@ from collide._engine.index.spatial_hash cimport HashLayer, HashLevel, SpatialHas
 cdef extern from "wide.h" nogil:
     const int WIDTH
     int wide_between(const float* low, float top, const float* high, float bottom)
-    int list_set_lanes(int* out, int start, int mask)
+    int list_set_bits(int* out, int start, int mask)
 
 
 cdef enum:
@@ -22,7 +31,7 @@ cdef enum:
 
 
 cdef struct QueryBox:
-    # One box that looks for others.
+    # One box that looks for others. `side` says which column of the pairs takes its `place`.
     float min_x
     float min_y
     float max_x
@@ -39,13 +48,14 @@ cdef inline QueryBox query_box_at(const Columns* columns, int at, int side) noex
     return query
 
 
-cdef inline int lanes_meeting(const Columns* columns, int at, QueryBox query) noexcept nogil:
+cdef inline int meeting_mask(const Columns* columns, int at, QueryBox query) noexcept nogil:
     return (wide_between(columns.min_x + at, query.max_x, columns.max_x + at, query.min_x)
             & wide_between(columns.min_y + at, query.max_y, columns.max_y + at, query.min_y))
 
 
 cdef struct PairWriter:
-    # A sink, with its count in a register: read from memory, it waits on every pair written.
+    # A PairBuffer with a local copy of its count, which can then stay in a register. The count in
+    # memory would have to be read again after every pair that is written.
     PairBuffer* sink
     int count
 
@@ -55,13 +65,13 @@ cdef inline int scan_range(const Columns* columns, int start, int stop, QueryBox
     """Most ranges fit one step, and a step has no branch that depends on the boxes."""
     cdef PairBuffer* sink = writer.sink
     cdef int own[SCAN_WIDTH]
-    cdef int lanes, lane
-    for lane in range(WIDTH):
-        own[lane] = query.place
+    cdef int mask, k
+    for k in range(WIDTH):
+        own[k] = query.place
     while True:
-        lanes = lanes_meeting(columns, start, query) & ((1 << min(stop - start, WIDTH)) - 1)
+        mask = meeting_mask(columns, start, query) & ((1 << min(stop - start, WIDTH)) - 1)
         memcpy(&sink.items[query.side][writer.count], own, WIDTH * sizeof(int))
-        writer.count += list_set_lanes(&sink.items[1 - query.side][writer.count], start, lanes)
+        writer.count += list_set_bits(&sink.items[1 - query.side][writer.count], start, mask)
         if writer.count >= PAIR_BUFFER_SIZE:
             sink.count, writer.count = writer.count, 0
             sink.flush(sink)
@@ -90,13 +100,13 @@ cdef inline int list_boxes(const Boxes* boxes) noexcept nogil:
 
 cdef inline int scan_all(Columns queries, int side, int start, int stop, Columns others, int count,
                          PairBuffer* sink) except -1 nogil:
-    """That range of the seekers against `count` others, which may be the seekers themselves."""
+    """That range of the queries against `count` others, which may be the queries themselves."""
     cdef PairWriter writer
-    cdef int at
+    cdef int at, first_other
     writer.sink, writer.count = sink, sink.count
     for at in range(start, stop):
-        scan_range(&others, at + 1 if queries.item == others.item else 0, count,
-                   query_box_at(&queries, at, side), &writer)
+        first_other = at + 1 if queries.item == others.item else 0
+        scan_range(&others, first_other, count, query_box_at(&queries, at, side), &writer)
     sink.count = writer.count
     return 0
 
@@ -118,8 +128,8 @@ cdef inline int scan_own_level(const HashLayer* layer, HashLevel level, int star
     cdef unsigned int above
     cdef int at
     for at in range(start, stop):
-        query, above = query_box_at(&columns, at,
-                                    0), (layer.cells[at] + level.width - 1) & level.mask
+        query = query_box_at(&columns, at, 0)
+        above = (layer.cells[at] + level.width - 1) & level.mask
         scan_cells(&columns, &level, at + 1, layer.cells[at] + 2, query, writer)
         scan_cells(&columns, &level, level.starts[above], above + 3, query, writer)
     return 0
@@ -128,13 +138,15 @@ cdef inline int scan_own_level(const HashLayer* layer, HashLevel level, int star
 cdef inline int scan_other_level(const HashLayer* layer, int side, int start, int stop,
                                  const HashLayer* other, HashLevel level,
                                  PairWriter* writer) except -1 nogil:
-    """For seekers that are no larger than that level's cells."""
+    """For query boxes that are no larger than that level's cells."""
     cdef Columns columns = other.columns
     cdef QueryBox query
     cdef unsigned int left, low, span, row, cell
     cdef AABB b
     cdef int at
-    for at in range(start, stop if level.stop > level.first else start):
+    if level.stop <= level.first:
+        return 0
+    for at in range(start, stop):
         query = query_box_at(&layer.columns, at, side)
         if level.stop - level.first <= FEW_BOXES:
             scan_range(&columns, level.first, level.stop, query, writer)
@@ -151,10 +163,10 @@ cdef inline int scan_other_level(const HashLayer* layer, int side, int start, in
 
 cdef inline int scan_spatial_hash(const SpatialHash* grid, Py_ssize_t start, Py_ssize_t stop,
                                   PairBuffer* sink) except -1 nogil:
-    """Finds the partners of that range of the seekers."""
+    """Finds the partners of that range of the boxes, counted through both layers."""
     cdef const HashLayer* layer
     cdef const HashLayer* other
-    cdef int side, own, coarser, first, last
+    cdef int side, own, searched, coarser, first, last
     cdef PairWriter writer
     writer.sink, writer.count = sink, sink.count
     sink.names[0] = grid.layers[0].columns.item
@@ -166,8 +178,9 @@ cdef inline int scan_spatial_hash(const SpatialHash* grid, Py_ssize_t start, Py_
             first, last = max(start, layer.levels[own].first), min(stop, layer.levels[own].stop)
             if grid.sides == 1:
                 scan_own_level(layer, layer.levels[own], first, last, &writer)
-            # Between two sets, the first side seeks in its own level too.
-            for coarser in range(own + (grid.sides == 2 and side == 0)):
+            # Between two sets, the first side searches its own level too.
+            searched = own + 1 if grid.sides == 2 and side == 0 else own
+            for coarser in range(searched):
                 scan_other_level(layer, side, first, last, other, other.levels[coarser], &writer)
         start, stop = start - layer.count, stop - layer.count
     sink.count = writer.count

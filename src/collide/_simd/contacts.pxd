@@ -1,4 +1,5 @@
-# Contacts for two blocks of boxes.
+# Contact manifolds for two blocks of boxes. It runs the scalar `boxes_contact`, which has no
+# branches, on every row, so an array gets the same bits as a single pair.
 
 from collide._engine.base.vec cimport Vec
 from collide._engine.contact.manifold cimport Manifold, boxes_contact

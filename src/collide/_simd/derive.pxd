@@ -1,4 +1,5 @@
-# The columns that follow from a block's fields: axes, vertices and bounds.
+# The columns that follow from a block's fields: axes, vertices and bounds. Each is worked out when
+# a loop first needs it, by the same functions as for a single shape, so the bits are the same.
 
 from collide._engine.base.aabb cimport AABB, merged, point_box
 from collide._engine.base.rotation cimport axis_at, pose_at
@@ -32,7 +33,7 @@ cdef inline bint holds_placed_rects(const Block* block) noexcept nogil:
     return block.source.form == PLACED and block.source.geom.kind == RECT
 
 
-cdef inline void mend_unturned_rects(Block* block) noexcept nogil:
+cdef inline void fix_unturned_rects(Block* block) noexcept nogil:
     """A Rect placed at angle 0 is still a Rect, whose corners round differently from an OBB's."""
     cdef AABB placed
     cdef int corner, i
@@ -60,7 +61,7 @@ cdef inline void derive_vertices(Block* block) noexcept nogil:
                 set_vertex(block, corner, i,
                            obb_corner(fields_in(block, i), axis_in(block, i), corner))
         if holds_placed_rects(block):
-            mend_unturned_rects(block)
+            fix_unturned_rects(block)
     else:
         for corner in range(block.source.vertex_count):
             for i in range(block.size):

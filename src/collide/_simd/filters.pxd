@@ -1,4 +1,11 @@
-# Says HIT, MISS or UNSURE for each row of two blocks.
+# Floating-point filters for `intersects` and `contains`: HIT, MISS or UNSURE for each row.
+#
+# A filter computes a gap in doubles along with a bound on its rounding error, and trusts the sign
+# only if the gap exceeds the bound (Fortune and Van Wyk, 1993). There are two stages.
+# `filter_quickly` uses a closed form for discs and boxes, and the bounds for other kinds.
+# `filter_outlines` compares edges, and runs only if the first stage leaves many rows unsure.
+#
+# Answers are held as doubles until `pack_answers`, since a loop that mixes widths vectorises badly.
 
 from libc.math cimport fabs
 
@@ -20,7 +27,7 @@ from collide._simd.block cimport (
 )
 from collide._simd.derive cimport derive_axes, derive_bounds, radii_of
 from collide._simd.outlines cimport (
-    Findings, examine, filter_bounds, filter_findings, find_nearest_features,
+    OutlineTests, answer_from_tests, filter_bounds, find_nearest_features, test_outlines,
 )
 
 
@@ -79,7 +86,8 @@ cdef inline void filter_circles(Block* a, Block* b, int b_kind, int count, doubl
                 frame_in(b, b_kind, i), centre_in(a, i), a_radii[i] + margin))
 
 
-cdef inline void doubt_flat_hits(const Block* block, int count, double* answers) noexcept nogil:
+cdef inline void doubt_degenerate_hits(const Block* block, int count,
+                                       double* answers) noexcept nogil:
     """Without an area, overlap in a closed form does not show that interiors meet."""
     cdef int i
     if is_box_kind(block.source.kind):
@@ -111,22 +119,25 @@ cdef inline bint filter_closed_form(Block* a, Block* b, int count, Rule rule,
     else:
         filter_frames(a, ORIENTED_BOX, b, ORIENTED_BOX, count, answers)
     if not rule.touching:
-        doubt_flat_hits(a, count, answers)
-        doubt_flat_hits(b, count, answers)
+        doubt_degenerate_hits(a, count, answers)
+        doubt_degenerate_hits(b, count, answers)
     return True
 
 
 cdef inline void settle_axis_aligned_boxes(Block* a, Block* b, int count,
                                            double* answers) noexcept nogil:
-    """Tiles touch exactly all the time. A box at a quarter turn is just its bounds."""
+    """Tiles often touch exactly, which no error bound can settle. But a box that is turned by a
+    multiple of a right angle equals its bounds, and bounds are compared exactly.
+    """
     cdef double slant[COLUMN_LENGTH]
     cdef int i
     derive_bounds(a)
     derive_bounds(b)
     for i in range(count):
         slant[i] = fabs(b.cosine[i] * b.sine[i])
-    for i in range(count if a.source.kind == ORIENTED_BOX else 0):
-        slant[i] += fabs(a.cosine[i] * a.sine[i])
+    if a.source.kind == ORIENTED_BOX:
+        for i in range(count):
+            slant[i] += fabs(a.cosine[i] * a.sine[i])
     for i in range(count):
         answers[i] = answers[i] if slant[i] > 0 else (
             <double>HIT if boxes_meet(bounds_in(a, i), bounds_in(b, i)) else <double>MISS)
@@ -138,7 +149,7 @@ cdef inline int pack_answers(const double* answers, int count, unsigned char* ou
     for i in range(count):
         answer = <int>answers[i]
         out[i] = answer
-        unsure += answer >> 1
+        unsure += answer == UNSURE
     return unsure
 
 
@@ -173,24 +184,27 @@ cdef inline int filter_outlines(Block* a, Block* b, int count, Rule rule, unsign
     Unless they are NULL, it gives each MISS its distance, and the `feature_code` of where that is.
     """
     cdef double answers[COLUMN_LENGTH]
-    cdef Findings found
+    cdef OutlineTests tests
     cdef bint with_distance = distances != NULL or rule.margin > 0 or is_round(a) or is_round(b)
     cdef int of_b, i
     derive_bounds(a)
     derive_bounds(b)
-    examine(a, b, count, with_distance, &found)
-    for of_b in range(2 * with_distance):
-        find_nearest_features(b if of_b else a, a if of_b else b, of_b, count, codes != NULL,
-                              &found)
-    filter_findings(a, b, count, rule, &found, with_distance, answers)
+    test_outlines(a, b, count, with_distance, &tests)
+    if with_distance:
+        for of_b in range(2):  # a loop, so that the callee is inlined only once
+            find_nearest_features(b if of_b else a, a if of_b else b, of_b, count, codes != NULL,
+                                  &tests)
+    answer_from_tests(a, b, count, rule, &tests, with_distance, answers)
     for i in range(count):
         answers[i] = lesser(answers[i], out[i])
     cdef const double* a_radii = radii_of(a)
     cdef const double* b_radii = radii_of(b)
-    for i in range(count if distances != NULL else 0):
-        distances[i] = clearance(found.squared[i], a_radii[i] + b_radii[i])
-    for i in range(count if codes != NULL else 0):
-        codes[i] = <int>found.nearest[i]
+    if distances != NULL:
+        for i in range(count):
+            distances[i] = clearance(tests.squared[i], a_radii[i] + b_radii[i])
+    if codes != NULL:
+        for i in range(count):
+            codes[i] = <int>tests.nearest[i]
     return pack_answers(answers, count, out)
 
 

@@ -1,8 +1,14 @@
-# Copies a block of rows into lanes, checking the values on the way.
+# Copies rows of the user's arrays into a block's columns, and checks the values on the way.
+#
+# Arrays of shapes are live views, so a value can go bad at any time, and every query has to check
+# what it reads. Doing so during the copy costs no second pass over memory. The loops only learn
+# that some row is bad; `ShapeArray.name_bad_row` then finds which. Contiguous rows have loops of
+# their own, with the width as a constant. Any other strides go through `copy_run`.
 
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+from collide._engine.base.constants cimport MAX_DIMS
 from collide._engine.base.platform cimport prefetch
 from collide._engine.base.rotation cimport Pose, posed
 from collide._engine.base.vec cimport Vec, bits_of
@@ -13,8 +19,8 @@ from collide._engine.shape.kind cimport (
     CAPSULE, CIRCLE, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT, is_disc_kind,
 )
 from collide._simd.block cimport (
-    FIELDS, LISTED, MASK_STREAM, MAX_DIMS, NO_KIND, PLACED, RINGS, ROWS, SINGLE, Block, Source,
-    fields_in, pose_in, set_vertex,
+    FIELDS, LISTED, MASK_STREAM, NO_KIND, PLACED, RINGS, ROWS, SINGLE, Block, Source, fields_in,
+    pose_in, set_vertex, stream_in_use, streams_in_use,
 )
 
 
@@ -48,8 +54,8 @@ cdef inline void copy_run(Block* block, const Py_ssize_t* index, int at, int cou
     cdef double* column
     cdef Py_ssize_t step
     cdef int turn, stream, axis, i
-    for turn in range(source.stream_count + source.masked):
-        stream = turn if turn < source.stream_count else MASK_STREAM
+    for turn in range(streams_in_use(source)):
+        stream = stream_in_use(source, turn)
         data, step = source.streams[stream].data, source.streams[stream].strides[source.ndim - 1]
         for axis in range(source.ndim):
             data += index[axis] * source.streams[stream].strides[axis]
@@ -186,9 +192,10 @@ cdef inline bint unpack(Block* block, Py_ssize_t start, int count) noexcept nogi
         return unpack_as(block, rows, count, CIRCLE, 3)
     if kind == RECT or kind == SEGMENT:
         return unpack_as(block, rows, count, RECT, 4)
-    block.ahead, block.ahead_end = rows + count * 80, rows + count * 120
+    block.ahead = rows + 2 * count * sizeof(Fields)
+    block.ahead_end = rows + 3 * count * sizeof(Fields)
     for i in range(count):  # shuffles do not pay for rows of five
-        prefetch(rows + (i + count) * 40)  # free if `fetch_ahead` is keeping up
+        prefetch(rows + (i + count) * sizeof(Fields))  # free if `fetch_ahead` is keeping up
         for k in range(5):
             block.field[k][i] = read_double(rows + (i * 5 + k) * 8)
     return check_fields(block)
@@ -200,7 +207,9 @@ cdef inline void blank_absent_rows(Block* block) noexcept nogil:
     cdef double* column
     for i in range(block.size):
         block.any_absent |= block.absent[i]
-    for stream in range(block.source.stream_count if block.source.form != RINGS else 0):
+    if block.source.form == RINGS:
+        return  # `read_rings` blanks those, once it has read them
+    for stream in range(block.source.stream_count):
         column = column_for(block, stream)
         for i in range(block.size):
             column[i] = 0 if block.absent[i] else column[i]
@@ -232,9 +241,11 @@ cdef inline bint read_rings(Block* block) noexcept nogil:
     if block.ring[size - 1] + count * sizeof(Vec) == block.ring[0] + span:
         block.ahead, block.ahead_end = block.ring[0] + span, block.ring[0] + 2 * span
     transpose_rings(block, source.vertex_stride, source.axis_stride)
-    for i in range(size if block.any_absent else 0):
-        for vertex in range(count if block.absent[i] else 0):
-            block.x[vertex][i] = block.y[vertex][i] = 0
+    if block.any_absent:
+        for i in range(size):
+            if block.absent[i]:
+                for vertex in range(count):
+                    block.x[vertex][i] = block.y[vertex][i] = 0
     for vertex in range(source.vertex_count):
         for i in range(block.size):
             faults |= fault_unless(in_range(block.x[vertex][i]) & in_range(block.y[vertex][i]))
@@ -272,7 +283,7 @@ cdef inline bint place_ring(Block* block) noexcept nogil:
 
 
 cdef inline bint place_rows(Block* block) noexcept nogil:
-    """A placed Rect is held as an OBB; `derive.pxd` mends the corners of those not turned."""
+    """A placed Rect is held as an OBB; `derive.pxd` corrects the corners of those not turned."""
     cdef const Source* source = block.source
     cdef Fields base = source.geom.fields
     cdef uint64_t faults = 0

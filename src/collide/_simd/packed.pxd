@@ -1,6 +1,6 @@
 # Rects against rects and circles against circles, read straight from the users' arrays, if those
 # are contiguous by rows or by columns. These tests are so cheap that memory sets their speed, and
-# a copy into lanes would double it.
+# a copy into a block would double the time.
 
 from libc.math cimport fabs
 from libc.stdint cimport uint64_t
@@ -17,6 +17,7 @@ from collide._simd.load cimport fault_unless, read_double, read_number
 
 cdef enum:
     PACKED_STRIP = 32  # rows between prefetches
+    PREFETCH_BYTES = 2048  # how far ahead they read
 
 
 cdef inline int size_in(Layout layout) noexcept nogil:
@@ -46,9 +47,10 @@ cdef inline uint64_t filter_strip(const Source* a, const Source* b, Py_ssize_t s
     cdef Fields first, second
     cdef Estimate gap
     cdef int row_size = field_count(kind) * size_in(layout), i
-    for i in range(0, PACKED_STRIP * row_size * (layout != COLUMNS), 64):
-        prefetch(a.streams[0].data + start * row_size + 2048 + i)
-        prefetch(b.streams[0].data + start * row_size + 2048 + i)
+    if layout != COLUMNS:
+        for i in range(0, PACKED_STRIP * row_size, 64):
+            prefetch(a.streams[0].data + start * row_size + PREFETCH_BYTES + i)
+            prefetch(b.streams[0].data + start * row_size + PREFETCH_BYTES + i)
     for i in range(PACKED_STRIP):
         first, second = row_at(a, kind, layout, start + i), row_at(b, kind, layout, start + i)
         faults |= fault_unless(fields_are_valid(kind, first) & fields_are_valid(kind, second))
@@ -86,7 +88,7 @@ cdef inline bint filter_packed_kind(const Source* a, const Source* b, Py_ssize_t
 
 cdef inline bint filter_packed(const Source* a, const Source* b, Py_ssize_t start, Rule rule,
                                unsigned char* out) noexcept nogil:
-    """A whole block. Returns False if it must go the long way, as when a row is bad or unsure."""
+    """A whole block. Returns False if it has to be loaded, as when a row is bad or unsure."""
     if a.kind != b.kind or a.layout != b.layout or rule.margin > 0:
         return False
     if a.kind == RECT and rule.touching:

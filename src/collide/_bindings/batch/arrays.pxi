@@ -3,11 +3,10 @@
 cimport cython
 cimport numpy as cnp
 from libc.stdlib cimport free
-from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport magnitude
+from collide._engine.base.constants cimport MAX_BLOCK_RECT_MAGNITUDE
 from collide._engine.base.memory cimport allocate
-from collide._engine.base.vec cimport Vec
 from collide._engine.shape.fields cimport field_count
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport CAPSULE, CIRCLE, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT
@@ -19,10 +18,10 @@ import numpy as np
 
 
 cdef tuple POSE_NAMES = ("x", "y", "angle")
-cdef tuple ARRAY_NAMES = tuple([f"an array of ({', '.join(names)})" for names in FIELD_NAMES])
-cdef tuple ROW_TYPES = (
-    Point, Circle, Rect, OBB, Segment, Capsule,
-)
+cdef dict ROW_TYPES = {POINT: Point, CIRCLE: Circle, RECT: Rect, ORIENTED_BOX: OBB,
+                       SEGMENT: Segment, CAPSULE: Capsule}
+cdef dict ARRAY_NAMES = {kind: f"an array of ({', '.join(FIELD_NAMES[kind])})"
+                         for kind in ROW_TYPES}
 
 
 cdef object with_masked_absent(object where, tuple given, int tail):
@@ -46,14 +45,18 @@ cdef object named_field(ShapeArray array, tuple names, str name):
 
 
 cdef cnp.ndarray corners_of(ShapeArray boxes):
-    cdef cnp.ndarray corners = np.full((*boxes.shape, 4, 2), np.nan)
     cdef RowReader reader = RowReader(boxes)
+    result = np.full((reader.size, 4, 2), np.nan)
+    cdef double[:, :, ::1] corners = result
+    cdef int corner
     cdef const Geom* g
     cdef Py_ssize_t row
     for row in range(reader.size):
         g = reader.geom(row)
-        memcpy(<Vec*>cnp.PyArray_DATA(corners) + 4 * row, g.corners, g.count * sizeof(Vec))
-    return corners
+        for corner in range(g.count):
+            corners[row, corner, 0] = g.corners[corner].x
+            corners[row, corner, 1] = g.corners[corner].y
+    return result.reshape((*boxes.shape, 4, 2))
 
 
 cdef class _Primitives(ShapeArray):
@@ -164,8 +167,8 @@ cdef class Placed(ShapeArray):
         cdef const Geom* g = &self.placed_shape.geom
         source.geom, source.kind = g, ORIENTED_BOX if g.kind == RECT else g.kind
         source.vertex_count = block_vertex_count(g.kind, g.count, g.following != NULL)
-        if g.kind == RECT and magnitude(g.box) > 1e30:
-            source.vertex_count = 0  # lanes hold its centre, which meets the limit at other poses
+        if g.kind == RECT and magnitude(g.box) > MAX_BLOCK_RECT_MAGNITUDE:
+            source.vertex_count = 0
 
     cdef Shape make_row(self, list values):
         return self.placed_shape.at(*values)

@@ -1,4 +1,8 @@
 # Runs a query over operands that broadcast together, a block of rows at a time.
+#
+# A query subclasses Batch and writes `run_block`. Each thread loads the same rows of every operand
+# into blocks of its own, and writes to its own rows of the result, so threads share nothing that
+# changes and the result does not depend on how many there are.
 
 cimport cython
 cimport numpy as cnp
@@ -11,7 +15,7 @@ import numpy as np
 
 
 cdef enum:
-    MAX_OPERANDS = 5
+    MAX_OPERANDS = 5  # those of `sweep`: two shapes, the motion, the turn and the pivot
 
 
 @cython.final
@@ -115,7 +119,7 @@ cdef class Batch(Task):
         return False
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        """Answers the rows from `start` on, which are loaded: operand k in lanes[k]."""
+        """Answers the rows from `start` on, which are loaded: operand k in blocks[k]."""
         return 0
 
     cdef int work(self) except -1 nogil:

@@ -22,7 +22,7 @@ import numpy as np
 
 
 cdef int block_vertex_count(int kind, int count, bint has_holes) noexcept:
-    """How many vertices such a shape has in lanes; 0 if it does not fit there."""
+    """How many vertices such a shape has in a block; 0 if it does not fit there."""
     if is_primitive(kind):
         return 1 if is_disc_kind(kind) else 4 if is_box_kind(kind) else 2
     return count if kind == POLYGON and count <= BLOCK_VERTICES and not has_holes else 0
@@ -146,11 +146,11 @@ cdef class ShapeArray(ShapeRows):
             raise TypeError(f"this {type(self).__name__} was never initialised")
         for i in range(len(self.columns)):
             column = self.columns[i]
-            same &= (fits(column, self.tail, self.sizes[i], self.dtypes[i], &self.extent)
+            same &= (still_fits(column, self.tail, self.sizes[i], self.dtypes[i], &self.extent)
                      and (self.tail == 0 or column.shape[column.ndim - self.tail] == self.width)
                      and (self.tail < 2 or column.shape[column.ndim - 1] == 2))
         if self.mask is not None:
-            same &= fits(self.mask, 0, self.sizes[MASK_STREAM], cnp.NPY_BOOL, &self.extent)
+            same &= still_fits(self.mask, 0, self.sizes[MASK_STREAM], cnp.NPY_BOOL, &self.extent)
         if not same:
             raise ValueError(f"an array changed shape or dtype after {type(self).__name__} "
                              "wrapped it: wrap it again")
@@ -287,17 +287,19 @@ cdef class ShapeArray(ShapeRows):
     @property
     def bounds(self):
         """(..., 4): min_x, min_y, max_x and max_y of each row; NaN for an absent or empty one."""
-        cdef cnp.ndarray result = np.empty((*self.shape, 4))
         cdef RowReader reader = RowReader(self)
-        cdef AABB* boxes = <AABB*>cnp.PyArray_DATA(result)
+        result = np.empty((*self.shape, 4))
+        cdef double[:, ::1] bounds = result.reshape(-1, 4)
+        cdef AABB* boxes
         cdef Py_ssize_t start, row
         cdef int count
         try:
             for start in range(0, reader.size, BLOCK_ROWS):
                 count = min(<Py_ssize_t>BLOCK_ROWS, reader.size - start)
                 load(reader.block, start, NULL, count)
-                block_bounds(reader.block, count, boxes + start)
-                for row in range(start, start + count):
+                boxes = <AABB*>&bounds[start, 0]
+                block_bounds(reader.block, count, boxes)
+                for row in range(count):
                     if is_empty(boxes[row]):
                         boxes[row] = box(NAN, NAN, NAN, NAN)
         except BadRowError:
@@ -306,8 +308,9 @@ cdef class ShapeArray(ShapeRows):
         return result
 
 
-cdef bint fits(cnp.ndarray array, int tail, Py_ssize_t size, int dtype,
-               const Extent* extent) noexcept:
+cdef bint still_fits(cnp.ndarray array, int tail, Py_ssize_t size, int dtype,
+                     const Extent* extent) noexcept:
+    """Whether the array has the size and dtype that it had, and broadcasts to `extent`."""
     cdef int leading = array.ndim - tail, axis
     if (cnp.PyArray_TYPE(array) != dtype or not cnp.PyArray_ISNOTSWAPPED(array)
             or not 0 <= leading <= extent.ndim or cnp.PyArray_SIZE(array) != size):

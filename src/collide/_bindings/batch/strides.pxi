@@ -6,9 +6,10 @@
 cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MAX
 
+from collide._engine.base.constants cimport MAX_DIMS
 from collide._simd.block cimport (
-    COLUMNS, FIELDS, FLOAT_ROWS, MASK_STREAM, MAX_DIMS, NO_KIND, ROWS, SCATTERED, Layout, Source,
-    Stream,
+    COLUMNS, FIELDS, FLOAT_ROWS, NO_KIND, ROWS, SCATTERED, Layout, Source, Stream, stream_in_use,
+    streams_in_use,
 )
 
 
@@ -87,14 +88,12 @@ cdef void spread_stream(Source* source, cnp.ndarray array, int width) noexcept:
             source.streams[stream].strides[axis] = source.streams[0].strides[axis]
 
 
-cdef inline int stream_in_use(const Source* source, int turn) noexcept:
-    return turn if turn < source.stream_count else MASK_STREAM
-
-
-cdef bint continues(Source* source, int outer, int inner, Py_ssize_t length) noexcept:
+cdef bint can_merge_axes(Source* source, int outer, int inner, Py_ssize_t length) noexcept:
+    """Whether a step along the outer axis equals `length` steps along the inner, in every stream.
+    """
     cdef Py_ssize_t* strides
     cdef int turn
-    for turn in range(source.stream_count + source.masked):
+    for turn in range(streams_in_use(source)):
         strides = source.streams[stream_in_use(source, turn)].strides
         if strides[outer] != strides[inner] * length:
             return False
@@ -124,17 +123,17 @@ cdef void finish_source(Source* source, const Extent* extent) noexcept:
     for axis in range(extent.ndim):
         if extent.dims[axis] == 1:
             continue
-        if kept and continues(source, kept - 1, axis, extent.dims[axis]):
+        if kept and can_merge_axes(source, kept - 1, axis, extent.dims[axis]):
             source.shape[kept - 1] *= extent.dims[axis]
         else:
             source.shape[kept] = extent.dims[axis]
             kept += 1
-        for turn in range(source.stream_count + source.masked):
+        for turn in range(streams_in_use(source)):
             strides = source.streams[stream_in_use(source, turn)].strides
             strides[kept - 1] = strides[axis]
     if kept == 0:
         source.shape[0] = 1
-        for turn in range(source.stream_count + source.masked):
+        for turn in range(streams_in_use(source)):
             source.streams[stream_in_use(source, turn)].strides[0] = 0
     source.ndim = max(kept, 1)
     source.layout = layout_of(source)

@@ -7,15 +7,13 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from collide._engine.base.constants cimport MAX_WORKERS
 from collide._engine.base.platform cimport add_atomically
 from collide._engine.base.signals cimport poll_signals
-from collide._engine.decompose.triangulate cimport run
 
 import os
 from _thread import allocate_lock, start_new_thread
 from operator import index
-
-cdef Py_ssize_t MAX_WORKERS = 256
 
 
 cdef inline int check_workers(object workers) except -1:
@@ -32,7 +30,7 @@ cdef int worker_count(object workers) except -1:
         count = len(usable(0)) if usable else os.cpu_count() or 1
     if count < 1:
         raise ValueError(f"workers must be 1 or more, or -1 for all cores, not {workers}")
-    return min(count, MAX_WORKERS)
+    return min(count, <int>MAX_WORKERS)
 
 
 @cython.internal

@@ -1,13 +1,15 @@
-# Finds where edges cross, by Bentley and Ottmann's sweep. A box tree is quadratic on a star.
+# Finds where edges cross, by Bentley and Ottmann's sweep (1979). A BVH would take quadratic time on
+# a star, where the boxes of all the edges overlap.
 #
-# The line stops only at vertices. Two neighbours that cross are swapped just before the first stop
-# past their crossing. The swaps due at one stop may come in any order, as in a bubble sort, so
-# crossings are never compared with each other.
+# Two edges are neighbours on the sweep line just before they cross, so only neighbours are tested.
+# Here the line stops only at vertices. Two neighbours that cross are swapped just before the first
+# stop past their crossing. The swaps due at one stop may come in any order, as in a bubble sort, so
+# crossings are never compared with each other, which would take predicates of higher degree.
 
 from libc.math cimport fabs
 from libc.stdlib cimport free
 
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport EPSILON, MAX_CROSSINGS
 from collide._engine.base.expansion cimport compare_crossings
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.predicates cimport orient
@@ -16,12 +18,8 @@ from collide._engine.decompose.mesh cimport NONE
 from collide._engine.decompose.ordering cimport SortEntry, entry_of, number_points, sort_entries
 from collide._engine.decompose.rings cimport Rings, vertex_after
 from collide._engine.decompose.sweep_line cimport (
-    Line, Slot, clear_line, insert_above, reaches, remove_line_slot, slot_under, will_cross,
+    Slot, SweepLine, clear_line, insert_above, reaches, remove_line_slot, slot_under, will_cross,
 )
-
-
-cdef enum:
-    MAX_CROSSINGS = 1_000_000
 
 
 cdef struct Crossing:
@@ -74,8 +72,8 @@ cdef struct CrossingStop:
     int due       # the first of a list of swaps
 
 
-cdef struct Finder:
-    Line line
+cdef struct CrossingSweep:
+    SweepLine line
     Vec* points
     SortEntry* entries
     SortEntry* spare
@@ -90,103 +88,104 @@ cdef struct Finder:
 
 cdef inline int find_crossings(Rings rings, Buffer* crossings) except -1 nogil:
     """Appends every Crossing, except those that lie exactly on a vertex."""
-    cdef Finder finder
-    cdef void* scratch = allocate_crossing_scratch(&finder, rings.count)
-    cdef int point
-    finder.swaps = new_buffer()
-    finder.crossings = crossings
-    finder.meetings = 0
-    clear_line(&finder.line)
+    cdef CrossingSweep sweep
+    cdef void* scratch = allocate_crossing_scratch(&sweep, rings.count)
+    cdef int point_count, point
+    sweep.swaps = new_buffer()
+    sweep.crossings = crossings
+    sweep.meetings = 0
+    clear_line(&sweep.line)
     try:
-        for point in range(load_crossing_edges(&finder, rings)):
-            finder.point = point
-            make_due_swaps(&finder)
-            pass_point(&finder)
+        point_count = load_crossing_edges(&sweep, rings)
+        for point in range(point_count):
+            sweep.point = point
+            make_due_swaps(&sweep)
+            pass_point(&sweep)
     finally:
         free(scratch)
-        free(finder.swaps.items)
+        free(sweep.swaps.items)
     return 0
 
 
-cdef inline int refuse_tangle() except -1 nogil:
+cdef inline int refuse_crossings() except -1 nogil:
     with gil:
         raise ValueError(f"vertices: the polygon crosses or touches itself more than "
                          f"{MAX_CROSSINGS:,} times, too often to split into convex parts")
 
 
-cdef inline int count_meeting(Finder* finder) except -1 nogil:
-    finder.meetings += 1
-    return refuse_tangle() if finder.meetings > MAX_CROSSINGS else 0
+cdef inline int count_meeting(CrossingSweep* sweep) except -1 nogil:
+    sweep.meetings += 1
+    return refuse_crossings() if sweep.meetings > MAX_CROSSINGS else 0
 
 
-cdef inline void* allocate_crossing_scratch(Finder* finder, size_t count) except NULL nogil:
+cdef inline void* allocate_crossing_scratch(CrossingSweep* sweep, size_t count) except NULL nogil:
     cdef void* block = allocate(count + 1, sizeof(Slot) + sizeof(Vec) + 2 * sizeof(SortEntry)
                                 + sizeof(CrossingEdge) + sizeof(CrossingStop) + sizeof(int))
-    finder.line.slots = <Slot*>block
-    finder.points = <Vec*>(finder.line.slots + count + 1)
-    finder.entries = <SortEntry*>(finder.points + count)
-    finder.spare = finder.entries + count
-    finder.edges = <CrossingEdge*>(finder.spare + count)
-    finder.stops = <CrossingStop*>(finder.edges + count)
-    finder.point_of_vertex = <int*>(finder.stops + count)
+    sweep.line.slots = <Slot*>block
+    sweep.points = <Vec*>(sweep.line.slots + count + 1)
+    sweep.entries = <SortEntry*>(sweep.points + count)
+    sweep.spare = sweep.entries + count
+    sweep.edges = <CrossingEdge*>(sweep.spare + count)
+    sweep.stops = <CrossingStop*>(sweep.edges + count)
+    sweep.point_of_vertex = <int*>(sweep.stops + count)
     return block
 
 
-cdef inline int load_crossing_edges(Finder* finder, Rings rings) noexcept nogil:
+cdef inline int load_crossing_edges(CrossingSweep* sweep, Rings rings) noexcept nogil:
     """Returns the number of distinct points."""
-    cdef int* point_of = finder.point_of_vertex
-    cdef int count = number_points(rings, finder.entries, finder.points, point_of), i, a, b
+    cdef int* point_of = sweep.point_of_vertex
+    cdef int count = number_points(rings, sweep.entries, sweep.points, point_of), i, a, b
     for i in range(count):
-        finder.stops[i].starting = finder.stops[i].due = NONE
+        sweep.stops[i].starting = sweep.stops[i].due = NONE
     for i in range(rings.count):
         a, b = point_of[i], point_of[vertex_after(rings, i)]
         if a != b:
-            finder.edges[i].start = min(a, b)
-            finder.edges[i].end = max(a, b)
-            finder.edges[i].next = finder.stops[min(a, b)].starting
-            finder.stops[min(a, b)].starting = i
+            sweep.edges[i].start = min(a, b)
+            sweep.edges[i].end = max(a, b)
+            sweep.edges[i].next = sweep.stops[min(a, b)].starting
+            sweep.stops[min(a, b)].starting = i
     return count
 
 
-cdef inline void place(Finder* finder, int edge, int slot) noexcept nogil:
-    cdef Slot* held = finder.line.slots + slot
+cdef inline void put_edge_in_slot(CrossingSweep* sweep, int edge, int slot) noexcept nogil:
+    cdef Slot* held = sweep.line.slots + slot
     held.edge = edge
-    held.start = finder.points[finder.edges[edge].start]
-    held.end_point = finder.edges[edge].end
-    held.end = finder.points[held.end_point]
-    finder.edges[edge].slot = slot
+    held.start = sweep.points[sweep.edges[edge].start]
+    held.end_point = sweep.edges[edge].end
+    held.end = sweep.points[held.end_point]
+    sweep.edges[edge].slot = slot
 
 
-cdef inline int pass_point(Finder* finder) except -1 nogil:
+cdef inline int pass_point(CrossingSweep* sweep) except -1 nogil:
     """Replaces the edges that reach the point with those that leave it, in their new order."""
-    cdef const Vec* here = finder.points + finder.point
-    cdef int below = slot_under(&finder.line, here[0]), top = below, i
-    cdef int count = take_leaving_edges(finder, below)
-    sort_entries(finder.entries, finder.spare, count, here)
+    cdef const Vec* here = sweep.points + sweep.point
+    cdef int below = slot_under(&sweep.line, here[0]), top = below, i
+    cdef int count = take_leaving_edges(sweep, below)
+    sort_entries(sweep.entries, sweep.spare, count, here)
     for i in range(count):
-        top = insert_above(&finder.line, top)
-        place(finder, finder.entries[i].item, top)
-    plan_swap(finder, below)
+        top = insert_above(&sweep.line, top)
+        put_edge_in_slot(sweep, sweep.entries[i].item, top)
+    plan_swap(sweep, below)
     if top != below:
-        plan_swap(finder, top)
+        plan_swap(sweep, top)
     return 0
 
 
-cdef inline int take_leaving_edges(Finder* finder, int below) except -1 nogil:
+cdef inline int take_leaving_edges(CrossingSweep* sweep, int below) except -1 nogil:
     """Empties the line at the point. Lists in `entries` the edges that go on or start there."""
-    cdef const Slot* slots = finder.line.slots
-    cdef int count = 0, slot = slots[below].above, edge = finder.stops[finder.point].starting
-    while reaches(slots, slot, finder.point, finder.points[finder.point]):
-        if slots[slot].end_point != finder.point:
-            count_meeting(finder)
-            finder.entries[count] = entry_of(slots[slot].end, slots[slot].edge)
+    cdef const Slot* slots = sweep.line.slots
+    cdef int count = 0, slot = slots[below].above, edge = sweep.stops[sweep.point].starting
+    while reaches(slots, slot, sweep.point, sweep.points[sweep.point]):
+        if slots[slot].end_point != sweep.point:
+            count_meeting(sweep)
+            sweep.entries[count] = entry_of(slots[slot].end, slots[slot].edge)
             count += 1
-        remove_line_slot(&finder.line, slot)
+        remove_line_slot(&sweep.line, slot)
         slot = slots[below].above
     while edge != NONE:
-        finder.entries[count] = entry_of(finder.points[finder.edges[edge].end], edge)
+        sweep.entries[count] = entry_of(sweep.points[sweep.edges[edge].end], edge)
         count += 1
-        edge = finder.edges[edge].next
+        edge = sweep.edges[edge].next
     return count
 
 
@@ -195,31 +194,33 @@ cdef inline Crossing crossing_above(const Slot* slots, int lower) noexcept nogil
     return crossing_of(slots[lower].start, slots[lower].end, upper.start, upper.end)
 
 
-cdef inline int plan_swap(Finder* finder, int lower) except -1 nogil:
+cdef inline int plan_swap(CrossingSweep* sweep, int lower) except -1 nogil:
     """Plans one if this slot's edge will cross the one above it."""
-    cdef const Slot* slots = finder.line.slots
+    cdef const Slot* slots = sweep.line.slots
     if not will_cross(slots, lower, slots[lower].above):
         return 0
-    cdef int due = first_point_past(finder, crossing_above(slots, lower), slots[lower].end_point)
-    cdef Swap* swap = <Swap*>append(&finder.swaps, 1, sizeof(Swap))
+    cdef int due = first_point_past(sweep, crossing_above(slots, lower), slots[lower].end_point)
+    cdef Swap* swap = <Swap*>append(&sweep.swaps, 1, sizeof(Swap))
     swap.lower = slots[lower].edge
     swap.upper = slots[slots[lower].above].edge
-    swap.next = finder.stops[due].due
-    finder.stops[due].due = <int>finder.swaps.count - 1
+    swap.next = sweep.stops[due].due
+    sweep.stops[due].due = <int>sweep.swaps.count - 1
     return 0
 
 
-cdef inline int first_point_past(const Finder* finder, Crossing at, int last) noexcept nogil:
+cdef inline int first_point_past(const CrossingSweep* sweep, Crossing at, int last) noexcept nogil:
     """Searches from the line's own point to `last`, which is known to be past."""
     cdef double x = guess_x(at, orient(at.c, at.d, at.a), orient(at.c, at.d, at.b))
     # `orient` has seven true digits.
-    cdef double doubt = 1e-6 * (at.b.x - at.a.x) + 4 * EPSILON * fabs(x)
-    cdef int first = finder.point, middle
+    cdef double error = 1e-6 * (at.b.x - at.a.x) + 4 * EPSILON * fabs(x)
+    cdef int first = sweep.point, middle
     cdef Vec p
+    cdef bint past
     while first < last:
         middle = (first + last) // 2
-        p = finder.points[middle]
-        if p.x > x if fabs(p.x - x) > doubt else is_past(p, at):
+        p = sweep.points[middle]
+        past = p.x > x if fabs(p.x - x) > error else is_past(p, at)
+        if past:
             last = middle
         else:
             first = middle + 1
@@ -231,22 +232,22 @@ cdef inline bint is_past(Vec p, Crossing at) noexcept nogil:
     return (order if order != 0 else compare_x(transposed(at), p.y)) < 0
 
 
-cdef inline int make_due_swaps(Finder* finder) except -1 nogil:
-    cdef const Slot* slots = finder.line.slots
-    cdef CrossingStop* stop = finder.stops + finder.point
+cdef inline int make_due_swaps(CrossingSweep* sweep) except -1 nogil:
+    cdef const Slot* slots = sweep.line.slots
+    cdef CrossingStop* stop = sweep.stops + sweep.point
     cdef Swap swap
     cdef int lower, upper
     while stop.due != NONE:
-        swap = (<Swap*>finder.swaps.items)[stop.due]
+        swap = (<Swap*>sweep.swaps.items)[stop.due]
         stop.due = swap.next
-        lower, upper = finder.edges[swap.lower].slot, finder.edges[swap.upper].slot
+        lower, upper = sweep.edges[swap.lower].slot, sweep.edges[swap.upper].slot
         # If they have been parted, the swap is planned again when they next become neighbours.
         if slots[lower].above == upper:
-            count_meeting(finder)
-            (<Crossing*>append(finder.crossings, 1, sizeof(Crossing)))[0] = (
+            count_meeting(sweep)
+            (<Crossing*>append(sweep.crossings, 1, sizeof(Crossing)))[0] = (
                 crossing_above(slots, lower))
-            place(finder, swap.upper, lower)
-            place(finder, swap.lower, upper)
-            plan_swap(finder, slots[lower].below)
-            plan_swap(finder, upper)
+            put_edge_in_slot(sweep, swap.upper, lower)
+            put_edge_in_slot(sweep, swap.lower, upper)
+            plan_swap(sweep, slots[lower].below)
+            plan_swap(sweep, upper)
     return 0

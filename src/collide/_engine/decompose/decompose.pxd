@@ -1,4 +1,4 @@
-# Splits any polygon into convex pieces. The stages are the modules of `pieces`:
+# Splits any polygon into convex pieces. Each stage is a file in this folder:
 #
 # 1. `triangulate` sweeps the rings into triangles, and sets aside the parts with no area.
 # 2. If edges cross, `crossings` finds where, `snap` makes vertices there, and 1 runs again.
@@ -11,8 +11,9 @@ from libc.math cimport fabs, frexp, ldexp
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport box_around, magnitude
-from collide._engine.base.constants cimport MAX_MAGNITUDE
+from collide._engine.base.constants cimport MAX_EDGES, MAX_MAGNITUDE, MIN_MAGNITUDE
 from collide._engine.base.memory cimport Buffer, allocate, new_buffer
+from collide._engine.base.platform cimport COLLIDE_CHECKS
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.decompose.delaunay cimport flip_to_delaunay
 from collide._engine.decompose.merge cimport add_faces, merge_faces
@@ -20,16 +21,7 @@ from collide._engine.decompose.mesh cimport Mesh
 from collide._engine.decompose.rings cimport Pieces, Rings, rings_of
 from collide._engine.decompose.snap cimport snap_round
 from collide._engine.decompose.triangulate cimport triangulate
-
-
-cdef extern from * nogil:
-    # With smaller coordinates than this, the predicates could underflow.
-    const double MIN_MAGNITUDE "1e-60"
-
-
-cdef enum:
-    # Keeps the numbers of half-edges within an int, even after snapping.
-    MAX_EDGES = 100_000_000
+from collide._engine.decompose.validate cimport validate_pieces, validate_triangles
 
 
 cdef inline int decompose(const Vec* vertices, const int* following, int count, int max_vertices,
@@ -61,7 +53,8 @@ cdef inline int refuse_size(int count) except -1 with gil:
 
 
 cdef inline int split(Rings rings, Pieces* pieces) except -1 nogil:
-    # Snapping that keeps the vertices in place nearly always works. The other kind always does.
+    # Snap rounding that leaves the given vertices in place nearly always removes every crossing.
+    # If it does not, the vertices are snapped too, which is proven to.
     if not split_uncrossed(rings, pieces) and not split_snapped(rings, True, pieces):
         split_snapped(rings, False, pieces)
     return 0
@@ -79,9 +72,13 @@ cdef inline int split_uncrossed(Rings rings, Pieces* pieces) except -1 nogil:
             pieces.sizes.count = piece_count
             return False
         flip_to_delaunay(&mesh)
+        if COLLIDE_CHECKS:
+            validate_triangles(&mesh)
         if pieces.max_vertices != 3:
             merge_faces(&mesh)
         add_faces(&mesh, pieces)
+        if COLLIDE_CHECKS:
+            validate_pieces(pieces, piece_count, corner_count)
         return True
     finally:
         free(mesh.points)

@@ -1,24 +1,25 @@
-# Turns a sweep's slivers into the fattest triangles that the walls allow, by Lawson's flips.
+# Turns the sweep's slivers into a constrained Delaunay triangulation, by Lawson's flips (1977).
+#
+# A diagonal is flipped if the two angles that face it sum to more than a half turn. Each flip makes
+# the smallest of the six angles larger, so the process ends. Boundary edges are never flipped.
+# Compact triangles merge into compact pieces, whose bounding boxes prune well.
 
 from libc.math cimport fabs
 from libc.stdlib cimport free
 
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport EPSILON, FLIPS_PER_EDGE
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.vec cimport Vec, cross, dot, minus
 from collide._engine.decompose.mesh cimport (
-    NONE, Mesh, before, head, is_diagonal, link, next_half, origin_of, tail,
+    NONE, Mesh, half_end, half_start, is_diagonal, link, next_half, origin_of, previous_half,
 )
 
 
 cdef enum:
-    # Between two dense curves the flips needed grow as the square of the points. Stopping early
-    # leaves thinner triangles, which are still right.
-    FLIPS_PER_EDGE = 16
     NOT_QUEUED = -2
 
 
-cdef struct Queue:
+cdef struct FlipQueue:
     # Diagonals to test, as a list of pairs. Oldest first spreads the flips over the whole mesh.
     int* next
     int first
@@ -28,7 +29,7 @@ cdef struct Queue:
 cdef inline int flip_to_delaunay(Mesh* mesh) except -1 nogil:
     cdef int pair_count = mesh.half_count // 2, pair, half
     cdef long long flips_left = <long long>FLIPS_PER_EDGE * pair_count
-    cdef Queue queue
+    cdef FlipQueue queue
     queue.next = <int*>allocate(pair_count, sizeof(int))
     queue.first = queue.last = NONE
     for pair in range(pair_count):
@@ -40,14 +41,14 @@ cdef inline int flip_to_delaunay(Mesh* mesh) except -1 nogil:
             flip(mesh, half)
             flips_left -= 1
             enqueue(&queue, mesh, next_half(mesh, half))
-            enqueue(&queue, mesh, before(mesh, half))
+            enqueue(&queue, mesh, previous_half(mesh, half))
             enqueue(&queue, mesh, next_half(mesh, half ^ 1))
-            enqueue(&queue, mesh, before(mesh, half ^ 1))
+            enqueue(&queue, mesh, previous_half(mesh, half ^ 1))
     free(queue.next)
     return 0
 
 
-cdef inline void enqueue(Queue* queue, const Mesh* mesh, int half) noexcept nogil:
+cdef inline void enqueue(FlipQueue* queue, const Mesh* mesh, int half) noexcept nogil:
     cdef int pair = half >> 1
     if queue.next[pair] != NOT_QUEUED or not is_diagonal(mesh, half):
         return
@@ -59,7 +60,7 @@ cdef inline void enqueue(Queue* queue, const Mesh* mesh, int half) noexcept nogi
     queue.last = pair
 
 
-cdef inline int dequeue(Queue* queue) noexcept nogil:
+cdef inline int dequeue(FlipQueue* queue) noexcept nogil:
     cdef int pair = queue.first
     queue.first = queue.next[pair]
     queue.next[pair] = NOT_QUEUED
@@ -75,8 +76,9 @@ cdef inline bint should_flip(const Mesh* mesh, int half) noexcept nogil:
 
     Then their quadrilateral is strictly convex, so the flip is safe without exact arithmetic.
     """
-    cdef Vec a = tail(mesh, half), b = head(mesh, half)
-    cdef Vec left = tail(mesh, before(mesh, half)), right = tail(mesh, before(mesh, half ^ 1))
+    cdef Vec a = half_start(mesh, half), b = half_end(mesh, half)
+    cdef Vec left = half_start(mesh, previous_half(mesh, half)), right = half_start(
+        mesh, previous_half(mesh, half ^ 1))
     cdef Vec p = minus(a, left), q = minus(b, left), r = minus(b, right), s = minus(a, right)
     cdef double sine_of_sum = cross(p, q) * dot(r, s) + dot(p, q) * cross(r, s)
     return sine_of_sum < -16 * EPSILON * (taxicab(p) * taxicab(q)) * (taxicab(r) * taxicab(s))
@@ -84,8 +86,8 @@ cdef inline bint should_flip(const Mesh* mesh, int half) noexcept nogil:
 
 cdef inline void flip(Mesh* mesh, int half) noexcept nogil:
     cdef int twin = half ^ 1
-    cdef int to_left = next_half(mesh, half), from_left = before(mesh, half)
-    cdef int to_right = next_half(mesh, twin), from_right = before(mesh, twin)
+    cdef int to_left = next_half(mesh, half), from_left = previous_half(mesh, half)
+    cdef int to_right = next_half(mesh, twin), from_right = previous_half(mesh, twin)
     mesh.halves[half].origin = origin_of(mesh, from_right)
     mesh.halves[twin].origin = origin_of(mesh, from_left)
     link_triangle(mesh, half, from_left, to_right)

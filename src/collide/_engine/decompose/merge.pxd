@@ -1,7 +1,9 @@
-# From triangles to convex pieces, by removing every diagonal that no corner needs.
+# Merges triangles into convex pieces, by Hertel and Mehlhorn's method (1983).
 #
-# That leaves at most four times the fewest pieces possible (Hertel and Mehlhorn). The order of
-# removal decides how near the fewest it comes.
+# A diagonal is removed if the corners at both of its ends stay convex without it. A reflex vertex
+# needs at most two diagonals, so this leaves at most four times the fewest pieces possible. The
+# order of removal decides how near the fewest it comes: a diagonal that can serve a reflex vertex
+# alone is tried last.
 
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
@@ -10,7 +12,7 @@ from collide._engine.base.memory cimport allocate
 from collide._engine.base.predicates cimport orient
 from collide._engine.base.vec cimport Vec, cross, dot, lesser, minus, vec
 from collide._engine.decompose.mesh cimport (
-    NONE, Mesh, before, has_face, head, is_diagonal, link, next_half, tail,
+    NONE, Mesh, half_end, half_start, has_face, is_diagonal, link, next_half, previous_half,
 )
 from collide._engine.decompose.ordering cimport SortEntry, entry_of, sort_entries
 from collide._engine.decompose.rings cimport Pieces, add_piece
@@ -31,8 +33,8 @@ cdef inline int list_diagonals(const Mesh* mesh, SortEntry* entries) noexcept no
     """Keys them so that the least useful sort first, and among those the longest."""
     cdef int count = 0, half
     for half in range(0, mesh.half_count, 2):
-        entries[half >> 1] = entry_of(vec(0, -squared_distance(tail(mesh, half), head(mesh, half))),
-                                      half)
+        entries[half >> 1] = entry_of(vec(0, -squared_distance(half_start(mesh, half),
+                                                               half_end(mesh, half))), half)
     for half in range(mesh.half_count):
         if not has_face(mesh, half ^ 1):
             credit_diagonals(mesh, half, entries)
@@ -48,36 +50,39 @@ cdef inline double squared_distance(Vec a, Vec b) noexcept nogil:
 
 cdef inline int next_spoke(const Mesh* mesh, int half) noexcept nogil:
     """The next half-edge counter-clockwise that leaves the same point."""
-    return before(mesh, half) ^ 1
+    return previous_half(mesh, half) ^ 1
 
 
-cdef inline void credit_diagonals(const Mesh* mesh, int wall, SortEntry* entries) noexcept nogil:
-    """Credits each diagonal that is enough, alone, to divide the reflex corner a wall leaves."""
-    cdef int last = next_spoke(mesh, wall), spoke = last
+cdef inline void credit_diagonals(const Mesh* mesh, int boundary,
+                                  SortEntry* entries) noexcept nogil:
+    """Credits each diagonal that is enough, alone, to divide the reflex corner a boundary edge
+    leaves.
+    """
+    cdef int last = next_spoke(mesh, boundary), spoke = last
     while has_face(mesh, last):
         last = next_spoke(mesh, last)
-    cdef Vec corner = tail(mesh, wall), along
-    cdef Vec first_side = minus(head(mesh, wall), corner)
-    cdef Vec last_side = minus(head(mesh, last), corner)
+    cdef Vec corner = half_start(mesh, boundary), along
+    cdef Vec first_side = minus(half_end(mesh, boundary), corner)
+    cdef Vec last_side = minus(half_end(mesh, last), corner)
     if cross(first_side, last_side) >= 0:
         return
     while spoke != last:
-        along = minus(head(mesh, spoke), corner)
+        along = minus(half_end(mesh, spoke), corner)
         entries[spoke >> 1].key.x += lesser(cross(first_side, along), cross(along, last_side)) >= 0
         spoke = next_spoke(mesh, spoke)
 
 
-cdef inline bint tail_needs(const Mesh* mesh, int half) noexcept nogil:
+cdef inline bint start_needs(const Mesh* mesh, int half) noexcept nogil:
     """Whether the corner at a diagonal's tail would be reflex without it."""
-    return orient(tail(mesh, before(mesh, half)), tail(mesh, half),
-                  head(mesh, next_half(mesh, half ^ 1))) < 0
+    return orient(half_start(mesh, previous_half(mesh, half)), half_start(mesh, half),
+                  half_end(mesh, next_half(mesh, half ^ 1))) < 0
 
 
 cdef inline void remove_if_needless(Mesh* mesh, int half) noexcept nogil:
-    if tail_needs(mesh, half) or tail_needs(mesh, half ^ 1):
+    if start_needs(mesh, half) or start_needs(mesh, half ^ 1):
         return
-    link(mesh, before(mesh, half), next_half(mesh, half ^ 1))
-    link(mesh, before(mesh, half ^ 1), next_half(mesh, half))
+    link(mesh, previous_half(mesh, half), next_half(mesh, half ^ 1))
+    link(mesh, previous_half(mesh, half ^ 1), next_half(mesh, half))
     mesh.halves[half].next = mesh.halves[half ^ 1].next = NONE
 
 
@@ -98,8 +103,9 @@ cdef inline int take_face(Mesh* mesh, int half, Vec* corners) noexcept nogil:
     """Lists a face's corners, without the straight ones, and returns their number."""
     cdef int count = 0, following
     while has_face(mesh, half):
-        corners[count] = tail(mesh, half)
-        count += orient(tail(mesh, before(mesh, half)), tail(mesh, half), head(mesh, half)) != 0
+        corners[count] = half_start(mesh, half)
+        count += orient(half_start(mesh, previous_half(mesh, half)), half_start(mesh, half),
+                        half_end(mesh, half)) != 0
         following = next_half(mesh, half)
         mesh.halves[half].next = NONE
         half = following

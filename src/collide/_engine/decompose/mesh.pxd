@@ -1,5 +1,7 @@
-# Faces as loops of half-edges, each with its face on its left. Half-edges come in pairs, so
-# `half ^ 1` is the twin. A wall has fill on one side, and a diagonal on both.
+# A half-edge mesh, or doubly connected edge list (de Berg et al., Computational Geometry, 2.2).
+#
+# A face is a loop of half-edges, each with the face on its left. Half-edges come in pairs, so
+# `half ^ 1` is the twin. A boundary edge has fill on one side, and a diagonal on both.
 
 from collide._engine.base.vec cimport Vec
 
@@ -8,7 +10,7 @@ cdef enum:
     NONE = -1
 
 
-cdef struct Half:
+cdef struct HalfEdge:
     int origin    # a point's number
     int next      # NONE if there is no face on this side
     int previous
@@ -16,7 +18,7 @@ cdef struct Half:
 
 cdef struct Mesh:
     Vec* points
-    Half* halves
+    HalfEdge* halves
     int half_count
 
 
@@ -34,7 +36,7 @@ cdef inline int next_half(const Mesh* mesh, int half) noexcept nogil:
     return mesh.halves[half].next
 
 
-cdef inline int before(const Mesh* mesh, int half) noexcept nogil:
+cdef inline int previous_half(const Mesh* mesh, int half) noexcept nogil:
     return mesh.halves[half].previous
 
 
@@ -42,12 +44,12 @@ cdef inline int origin_of(const Mesh* mesh, int half) noexcept nogil:
     return mesh.halves[half].origin
 
 
-cdef inline Vec tail(const Mesh* mesh, int half) noexcept nogil:
+cdef inline Vec half_start(const Mesh* mesh, int half) noexcept nogil:
     return mesh.points[origin_of(mesh, half)]
 
 
-cdef inline Vec head(const Mesh* mesh, int half) noexcept nogil:
-    return tail(mesh, half ^ 1)
+cdef inline Vec half_end(const Mesh* mesh, int half) noexcept nogil:
+    return half_start(mesh, half ^ 1)
 
 
 cdef inline bint has_face(const Mesh* mesh, int half) noexcept nogil:

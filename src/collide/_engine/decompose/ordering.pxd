@@ -20,12 +20,12 @@ cdef inline SortEntry entry_of(Vec key, int item) noexcept nogil:
 
 
 cdef inline bint comes_first(Vec a, Vec b) noexcept nogil:
-    """By x and then by y. In this order even an upright edge has a start and an end."""
+    """By x and then by y. In this order even a vertical edge has a start and an end."""
     return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y))
 
 
 cdef enum:
-    SHORT_RUN = 12
+    SHORT_RUN = 12  # up to this many entries, insertion sort is quicker
 
 
 cdef inline bint precedes(Vec a, Vec b, const Vec* pivot) noexcept nogil:

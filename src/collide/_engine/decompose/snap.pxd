@@ -1,4 +1,4 @@
-# Removes crossings by snap rounding (Hobby; Guibas and Marimont).
+# Removes crossings by snap rounding (Hobby, 1999; Guibas and Marimont, 1998).
 #
 # Splitting edges at rounded crossings bends them, which can make new crossings without end. So the
 # plane is cut into cells, two ulps of the largest coordinate wide. A cell is hot if it holds a
@@ -9,12 +9,13 @@ from libc.math cimport fabs, floor, frexp, ldexp
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box, box_around, edge_box
+from collide._engine.base.constants cimport MAX_BENDS
 from collide._engine.base.expansion cimport exact_cross
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.predicates cimport orient
 from collide._engine.base.vec cimport Vec, greater, minus, same, sign, vec
 from collide._engine.decompose.crossings cimport (
-    MAX_CROSSINGS, Crossing, compare_x, find_crossings, guess_x, refuse_tangle, transposed,
+    Crossing, compare_x, find_crossings, guess_x, refuse_crossings, transposed,
 )
 from collide._engine.decompose.ordering cimport SortEntry, comes_first, entry_of, sort_entries
 from collide._engine.decompose.rings cimport Rings, vertex_after
@@ -24,8 +25,6 @@ from collide._engine.index.bvh cimport (
 
 
 cdef enum:
-    # A crossing bends two edges. Edges that lie along each other bend at each other's ends too.
-    MAX_BENDS = 4 * MAX_CROSSINGS
     NO_VERTEX = -1
 
 
@@ -207,7 +206,7 @@ cdef inline int reroute_edges(Snapper* snapper, bint keep_vertices, Buffer* vert
             add_route(snapper, keep_vertices, vertices, following)
             starts[edge + 1] = <int>vertices.count
             if vertices.count > 2 * rings.count + MAX_BENDS:
-                refuse_tangle()
+                refuse_crossings()
         for edge in range(rings.count):
             (<int*>following.items)[starts[edge + 1] - 1] = starts[vertex_after(rings, edge)]
     finally:

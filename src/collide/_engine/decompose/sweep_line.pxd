@@ -1,5 +1,8 @@
-# The edges that a sweep line cuts, from the bottom up. They form a ring, for finding neighbours,
-# and a treap, for finding a point. The caller says where each goes, so no edges are compared.
+# The status structure of a plane sweep: the edges that the line cuts, from the bottom up.
+#
+# Each edge has a slot. The slots form a circular list, for finding neighbours, and a treap (Seidel
+# and Aragon, 1996), for finding a point in logarithmic time. The caller says where each edge goes,
+# so edges are never compared with each other.
 
 from libc.stdint cimport uint32_t
 
@@ -9,8 +12,8 @@ from collide._engine.decompose.mesh cimport NONE
 
 
 cdef enum:
-    # A slot with no edge. It is the treap's root, and in the ring it is both below and above all.
-    RIM = 0
+    # A slot with no edge. It is the treap's root, and in the list it is both below and above all.
+    SENTINEL = 0
 
 
 cdef struct Slot:
@@ -19,25 +22,26 @@ cdef struct Slot:
     int end_point
     int edge
     bint filled_above  # this and the next two are for `triangulate` only
-    int wall    # the half-edge on the filled side; NONE for a doubled edge
+    int boundary    # the half-edge on the filled side; NONE for a doubled edge
     int newest  # if filled above: the half-edge that leaves the newest point of that front
     int below
     int above
+    int next_vacant
     int parent
     int child[2]  # lower, upper
 
 
-cdef struct Line:
+cdef struct SweepLine:
     Slot* slots
     int used
-    int vacant  # a list of removed slots, through `above`
+    int vacant  # the first of a list of removed slots
 
 
-cdef inline void clear_line(Line* line) noexcept nogil:
-    cdef Slot* rim = line.slots + RIM
-    rim.filled_above = False
-    rim.below = rim.above = RIM
-    rim.parent = rim.child[0] = rim.child[1] = NONE
+cdef inline void clear_line(SweepLine* line) noexcept nogil:
+    cdef Slot* sentinel = line.slots + SENTINEL
+    sentinel.filled_above = False
+    sentinel.below = sentinel.above = SENTINEL
+    sentinel.parent = sentinel.child[0] = sentinel.child[1] = NONE
     line.used = 1
     line.vacant = NONE
 
@@ -49,21 +53,22 @@ cdef inline double side_of_slot(const Slot* slot, Vec p) noexcept nogil:
 
 cdef inline bint reaches(const Slot* slots, int slot, int point, Vec p) noexcept nogil:
     """Whether the edge ends at, or runs through, the point where the line is. p is its place."""
-    return slot != RIM and (slots[slot].end_point == point or side_of_slot(slots + slot, p) == 0)
+    return slot != SENTINEL and (slots[slot].end_point == point
+                                 or side_of_slot(slots + slot, p) == 0)
 
 
 cdef inline bint will_cross(const Slot* slots, int lower, int upper) noexcept nogil:
     """Whether two neighbours are in the other order by the time that one of them ends."""
-    if lower == RIM or upper == RIM or slots[lower].end_point == slots[upper].end_point:
+    if lower == SENTINEL or upper == SENTINEL or slots[lower].end_point == slots[upper].end_point:
         return False
     if slots[lower].end_point < slots[upper].end_point:
         return side_of_slot(slots + upper, slots[lower].end) > 0
     return side_of_slot(slots + lower, slots[upper].end) < 0
 
 
-cdef inline int slot_under(const Line* line, Vec p) noexcept nogil:
+cdef inline int slot_under(const SweepLine* line, Vec p) noexcept nogil:
     """The highest slot that passes strictly below p."""
-    cdef int found = RIM, at = line.slots[RIM].child[1]
+    cdef int found = SENTINEL, at = line.slots[SENTINEL].child[1]
     cdef bint is_under
     while at != NONE:
         is_under = side_of_slot(line.slots + at, p) > 0
@@ -72,8 +77,9 @@ cdef inline int slot_under(const Line* line, Vec p) noexcept nogil:
     return found
 
 
-cdef inline uint32_t depth_rank(uint32_t slot) noexcept nogil:
-    """A hash stands in for the treap's random numbers. The lowest, RIM's zero, is on top."""
+cdef inline uint32_t treap_priority(uint32_t slot) noexcept nogil:
+    """A hash stands in for the treap's random numbers. The lowest, the sentinel's zero, is on top.
+    """
     slot *= 0x9E3779B1U
     return (slot ^ (slot >> 15)) * 0x85EBCA6BU
 
@@ -97,14 +103,14 @@ cdef inline void rotate_up(Slot* slots, int slot) noexcept nogil:
     set_child(slots, slot, 1 - side, parent)
 
 
-cdef inline int insert_above(Line* line, int below) noexcept nogil:
+cdef inline int insert_above(SweepLine* line, int below) noexcept nogil:
     cdef Slot* slots = line.slots
     cdef int slot = line.vacant, above = slots[below].above
     if slot == NONE:
         slot = line.used
         line.used += 1
     else:
-        line.vacant = slots[slot].above
+        line.vacant = slots[slot].next_vacant
     slots[slot].below = below
     slots[slot].above = above
     slots[below].above = slots[above].below = slot
@@ -113,18 +119,18 @@ cdef inline int insert_above(Line* line, int below) noexcept nogil:
         set_child(slots, below, 1, slot)
     else:
         set_child(slots, above, 0, slot)
-    while depth_rank(slot) < depth_rank(slots[slot].parent):
+    while treap_priority(slot) < treap_priority(slots[slot].parent):
         rotate_up(slots, slot)
     return slot
 
 
-cdef inline void remove_line_slot(Line* line, int slot) noexcept nogil:
+cdef inline void remove_line_slot(SweepLine* line, int slot) noexcept nogil:
     cdef Slot* slots = line.slots
     cdef int* child = slots[slot].child
     while child[0] != NONE and child[1] != NONE:
-        rotate_up(slots, child[depth_rank(child[1]) < depth_rank(child[0])])
+        rotate_up(slots, child[treap_priority(child[1]) < treap_priority(child[0])])
     replace_child(slots, slot, child[child[0] == NONE])
     slots[slots[slot].below].above = slots[slot].above
     slots[slots[slot].above].below = slots[slot].below
-    slots[slot].above = line.vacant
+    slots[slot].next_vacant = line.vacant
     line.vacant = slot

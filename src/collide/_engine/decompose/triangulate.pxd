@@ -1,10 +1,10 @@
 # Triangulates the even-odd fill of any rings that do not cross, in one sweep from left to right.
 #
 # The sweep stops at each distinct point. There it splits the edges that pass through, and fuses the
-# edges that leave in one direction, so the edges on the line never overlap. A fused edge is a wall
-# if it stands for an odd number of the input's edges, and is doubled otherwise. New neighbours on
-# the line are tested for a crossing, which finds one before the sweep can pass it (Shamos and
-# Hoey).
+# edges that leave in one direction, so the edges on the line never overlap. A fused edge is a
+# boundary if it stands for an odd number of the input's edges, and is "doubled" otherwise. The fill
+# changes at each boundary, and `front.pxd` cuts it into triangles. New neighbours on the line are
+# tested for a crossing, which finds one before the sweep can pass it (Shamos and Hoey, 1976).
 
 from libc.stdlib cimport free
 
@@ -13,19 +13,19 @@ from collide._engine.base.predicates cimport orient
 from collide._engine.base.vec cimport Vec
 from collide._engine.decompose.front cimport close_front, cut_downwards, cut_upwards, split_front
 from collide._engine.decompose.mesh cimport (
-    NONE, Half, Mesh, add_twin_halves, is_diagonal, link, origin_of,
+    NONE, HalfEdge, Mesh, add_twin_halves, is_diagonal, link, origin_of,
 )
 from collide._engine.decompose.ordering cimport SortEntry, entry_of, number_points, sort_entries
 from collide._engine.decompose.rings cimport Pieces, Rings, add_piece, vertex_after
 from collide._engine.decompose.sweep_line cimport (
-    Line, Slot, clear_line, insert_above, reaches, remove_line_slot, side_of_slot, slot_under,
+    Slot, SweepLine, clear_line, insert_above, reaches, remove_line_slot, side_of_slot, slot_under,
     will_cross,
 )
 
 
 cdef struct Edge:
     int end
-    bint is_wall
+    bint is_boundary
     int next  # among the edges that start at the same point
 
 
@@ -34,18 +34,18 @@ cdef struct Stop:
     int ending    # the slot of any edge that ends here
 
 
-cdef struct Triangulation:
+cdef struct TriangulationSweep:
     Mesh* mesh
     Pieces* pieces
-    Line line
+    SweepLine line
     Edge* edges
     Stop* stops
     SortEntry* entries
     SortEntry* spare
     int* point_of_vertex
     int point_count
-    bint met_doubled  # if so, walls are still recorded but triangles are no longer made
-    bint walls_only
+    bint met_doubled  # if so, boundaries are still recorded but triangles are no longer made
+    bint boundaries_only
 
 
 cdef struct Junction:
@@ -62,27 +62,27 @@ cdef inline int triangulate(Rings rings, Mesh* mesh, Pieces* pieces) except -1 n
 
     Returns false, with both half done, if edges cross. The caller frees the mesh's two arrays.
     """
-    cdef Triangulation sweep
+    cdef TriangulationSweep sweep
     cdef size_t count = rings.count
     mesh.points = <Vec*>allocate(count, sizeof(Vec))
     # A plane graph has under three edges a point, and under one more a point is still open.
-    mesh.halves = <Half*>allocate(8 * count, sizeof(Half))
+    mesh.halves = <HalfEdge*>allocate(8 * count, sizeof(HalfEdge))
     sweep.mesh = mesh
     sweep.pieces = pieces
     cdef void* scratch = allocate_scratch(&sweep, count)
     try:
         load_rings(&sweep, rings)
-        if not run(&sweep):
+        if not run_triangulation_sweep(&sweep):
             return False
         if sweep.met_doubled:
-            load_walls(&sweep)
-            run(&sweep)
+            load_boundaries(&sweep)
+            run_triangulation_sweep(&sweep)
         return True
     finally:
         free(scratch)
 
 
-cdef inline void* allocate_scratch(Triangulation* sweep, size_t count) except NULL nogil:
+cdef inline void* allocate_scratch(TriangulationSweep* sweep, size_t count) except NULL nogil:
     """One block for all the arrays, because `malloc` is a large share of a small polygon's time."""
     cdef void* block = allocate(count + 1, sizeof(Slot) + 2 * sizeof(SortEntry) + 3 * sizeof(Edge)
                                 + sizeof(Stop) + sizeof(int))
@@ -95,17 +95,17 @@ cdef inline void* allocate_scratch(Triangulation* sweep, size_t count) except NU
     return block
 
 
-cdef inline void load_rings(Triangulation* sweep, Rings rings) noexcept nogil:
+cdef inline void load_rings(TriangulationSweep* sweep, Rings rings) noexcept nogil:
     cdef int* point_of = sweep.point_of_vertex
     cdef int i
     sweep.point_count = number_points(rings, sweep.entries, sweep.mesh.points, point_of)
     clear_stops(sweep)
     for i in range(rings.count):
         load_edge(sweep, i, point_of[i], point_of[vertex_after(rings, i)])
-    sweep.walls_only = False
+    sweep.boundaries_only = False
 
 
-cdef inline void load_walls(Triangulation* sweep) noexcept nogil:
+cdef inline void load_boundaries(TriangulationSweep* sweep) noexcept nogil:
     """Prepares a second sweep without the doubled edges, which would divide the fill."""
     cdef Mesh* mesh = sweep.mesh
     cdef int half
@@ -113,28 +113,28 @@ cdef inline void load_walls(Triangulation* sweep) noexcept nogil:
     for half in range(0, mesh.half_count, 2):
         if not is_diagonal(mesh, half):
             load_edge(sweep, half // 2, origin_of(mesh, half), origin_of(mesh, half ^ 1))
-    sweep.walls_only = True
+    sweep.boundaries_only = True
 
 
-cdef inline void clear_stops(Triangulation* sweep) noexcept nogil:
+cdef inline void clear_stops(TriangulationSweep* sweep) noexcept nogil:
     cdef int point
     for point in range(sweep.point_count):
         sweep.stops[point].starting = sweep.stops[point].ending = NONE
 
 
-cdef inline void load_edge(Triangulation* sweep, int edge, int a, int b) noexcept nogil:
+cdef inline void load_edge(TriangulationSweep* sweep, int edge, int a, int b) noexcept nogil:
     if a != b:
         sweep.edges[edge].end = max(a, b)
-        sweep.edges[edge].is_wall = True
+        sweep.edges[edge].is_boundary = True
         start_at(sweep, edge, min(a, b))
 
 
-cdef inline void start_at(Triangulation* sweep, int edge, int point) noexcept nogil:
+cdef inline void start_at(TriangulationSweep* sweep, int edge, int point) noexcept nogil:
     sweep.edges[edge].next = sweep.stops[point].starting
     sweep.stops[point].starting = edge
 
 
-cdef inline int run(Triangulation* sweep) except -1 nogil:
+cdef inline int run_triangulation_sweep(TriangulationSweep* sweep) except -1 nogil:
     """Returns false if edges cross."""
     cdef Slot* slots = sweep.line.slots
     cdef Junction junction
@@ -144,14 +144,14 @@ cdef inline int run(Triangulation* sweep) except -1 nogil:
     sweep.met_doubled = False
     for point in range(sweep.point_count):
         junction = junction_at(sweep, point)
-        visit(sweep, &junction)
+        visit_junction(sweep, &junction)
         if (will_cross(slots, junction.below, slots[junction.below].above)
                 or will_cross(slots, slots[junction.above].below, junction.above)):
             return False
     return True
 
 
-cdef inline Junction junction_at(Triangulation* sweep, int point) noexcept nogil:
+cdef inline Junction junction_at(TriangulationSweep* sweep, int point) noexcept nogil:
     """Finds the slots that reach a point. What is left of their edges will start there anew."""
     cdef Slot* slots = sweep.line.slots
     cdef Vec p = sweep.mesh.points[point]
@@ -172,18 +172,18 @@ cdef inline Junction junction_at(Triangulation* sweep, int point) noexcept nogil
     return junction
 
 
-cdef inline int visit(Triangulation* sweep, Junction* junction) except -1 nogil:
+cdef inline int visit_junction(TriangulationSweep* sweep, Junction* junction) except -1 nogil:
     cdef const Slot* below = sweep.line.slots + junction.below
     cdef const Stop* stop = sweep.stops + junction.point
     if stop.starting == NONE:
         if below.above == junction.above:
-            if not below.filled_above and not sweep.walls_only:
+            if not below.filled_above and not sweep.boundaries_only:
                 add_piece(sweep.pieces, sweep.mesh.points + junction.point, 1)
             return 0
     elif sweep.edges[stop.starting].next != NONE:
         order_and_fuse(sweep, junction.point)
     if runs_straight_on(sweep, junction):
-        aim_slot(sweep, below.above, stop.starting)
+        set_slot_edge(sweep, below.above, stop.starting)
         return 0
     end_edges(sweep, junction)
     if not sweep.met_doubled:
@@ -194,33 +194,33 @@ cdef inline int visit(Triangulation* sweep, Junction* junction) except -1 nogil:
     return 0
 
 
-cdef inline void order_and_fuse(Triangulation* sweep, int point) noexcept nogil:
+cdef inline void order_and_fuse(TriangulationSweep* sweep, int point) noexcept nogil:
     """Lists the edges that start at a point from the bottom up, one for each direction."""
     cdef const Vec* pivot = sweep.mesh.points + point
-    cdef SortEntry* bins = sweep.entries
+    cdef SortEntry* entries = sweep.entries
     cdef int edge = sweep.stops[point].starting, count = 0, i
     while edge != NONE:
-        bins[count] = entry_of(sweep.mesh.points[sweep.edges[edge].end], edge)
+        entries[count] = entry_of(sweep.mesh.points[sweep.edges[edge].end], edge)
         count += 1
         edge = sweep.edges[edge].next
-    sort_entries(bins, sweep.spare, count, pivot)
+    sort_entries(entries, sweep.spare, count, pivot)
     sweep.stops[point].starting = NONE
     for i in range(count - 1, -1, -1):
-        if i > 0 and orient(pivot[0], bins[i - 1].key, bins[i].key) == 0:
-            fuse(sweep, bins[i - 1].item, bins[i].item)
+        if i > 0 and orient(pivot[0], entries[i - 1].key, entries[i].key) == 0:
+            fuse(sweep, entries[i - 1].item, entries[i].item)
         else:
-            start_at(sweep, bins[i].item, point)
+            start_at(sweep, entries[i].item, point)
 
 
-cdef inline void fuse(Triangulation* sweep, int shorter, int longer) noexcept nogil:
+cdef inline void fuse(TriangulationSweep* sweep, int shorter, int longer) noexcept nogil:
     """The shorter edge stands for both, and the longer starts again where that one ends."""
     cdef Edge* edges = sweep.edges
-    edges[shorter].is_wall ^= edges[longer].is_wall
+    edges[shorter].is_boundary ^= edges[longer].is_boundary
     if edges[shorter].end != edges[longer].end:
         start_at(sweep, longer, edges[shorter].end)
 
 
-cdef inline bint runs_straight_on(const Triangulation* sweep,
+cdef inline bint runs_straight_on(const TriangulationSweep* sweep,
                                   const Junction* junction) noexcept nogil:
     """Whether one edge arrives and one leaves in line with it, so that the point is no corner."""
     cdef const Slot* slots = sweep.line.slots
@@ -230,7 +230,7 @@ cdef inline bint runs_straight_on(const Triangulation* sweep,
             and side_of_slot(slots + slot, sweep.mesh.points[sweep.edges[edge].end]) == 0)
 
 
-cdef inline void aim_slot(Triangulation* sweep, int slot, int edge) noexcept nogil:
+cdef inline void set_slot_edge(TriangulationSweep* sweep, int slot, int edge) noexcept nogil:
     cdef Slot* held = sweep.line.slots + slot
     held.edge = edge
     held.end_point = sweep.edges[edge].end
@@ -238,13 +238,13 @@ cdef inline void aim_slot(Triangulation* sweep, int slot, int edge) noexcept nog
     sweep.stops[held.end_point].ending = slot
 
 
-cdef inline int end_edges(Triangulation* sweep, const Junction* junction) except -1 nogil:
+cdef inline int end_edges(TriangulationSweep* sweep, const Junction* junction) except -1 nogil:
     cdef const Slot* slots = sweep.line.slots
     cdef int slot = slots[junction.below].above
     cdef Vec ends[2]
     while slot != junction.above:
-        if slots[slot].wall != NONE:
-            sweep.mesh.halves[slots[slot].wall | 1].origin = junction.point
+        if slots[slot].boundary != NONE:
+            sweep.mesh.halves[slots[slot].boundary | 1].origin = junction.point
         elif not slots[slot].filled_above:
             ends[0] = slots[slot].start
             ends[1] = sweep.mesh.points[junction.point]
@@ -253,7 +253,7 @@ cdef inline int end_edges(Triangulation* sweep, const Junction* junction) except
     return 0
 
 
-cdef inline void start_edges(Triangulation* sweep, const Junction* junction) noexcept nogil:
+cdef inline void start_edges(TriangulationSweep* sweep, const Junction* junction) noexcept nogil:
     """Reuses the slots of the edges that ended, so most points leave the treap as it is."""
     cdef Slot* slots = sweep.line.slots
     cdef int slot = junction.below, edge = sweep.stops[junction.point].starting
@@ -267,21 +267,24 @@ cdef inline void start_edges(Triangulation* sweep, const Junction* junction) noe
         remove_line_slot(&sweep.line, slots[slot].above)
 
 
-cdef inline void fill_slot(Triangulation* sweep, int slot, int edge, int point) noexcept nogil:
+cdef inline void fill_slot(TriangulationSweep* sweep, int slot, int edge, int point) noexcept nogil:
     cdef Slot* held = sweep.line.slots + slot
     cdef bint filled_below = sweep.line.slots[held.below].filled_above
-    aim_slot(sweep, slot, edge)
+    cdef int half
+    set_slot_edge(sweep, slot, edge)
     held.start = sweep.mesh.points[point]
-    held.filled_above = filled_below != sweep.edges[edge].is_wall
-    if sweep.edges[edge].is_wall:
-        held.wall = add_twin_halves(sweep.mesh, point, NONE) + filled_below
+    held.filled_above = filled_below != sweep.edges[edge].is_boundary
+    if sweep.edges[edge].is_boundary:
+        # The fill is on a half-edge's left, so fill below goes with the twin, which runs back.
+        half = add_twin_halves(sweep.mesh, point, NONE)
+        held.boundary = half ^ 1 if filled_below else half
     else:
-        held.wall = NONE
+        held.boundary = NONE
         sweep.met_doubled = True
 
 
-cdef inline void close_fronts(Triangulation* sweep, Junction* junction) noexcept nogil:
-    """Finishes the fill between the walls that end, and finds `leaving` and `arriving`."""
+cdef inline void close_fronts(TriangulationSweep* sweep, Junction* junction) noexcept nogil:
+    """Finishes the fill between the boundary edges that end, and finds `leaving` and `arriving`."""
     cdef const Slot* slots = sweep.line.slots
     cdef int slot = slots[junction.below].above, last = slots[junction.above].below
     if slot == junction.above:
@@ -291,26 +294,28 @@ cdef inline void close_fronts(Triangulation* sweep, Junction* junction) noexcept
             junction.leaving = junction.arriving ^ 1
         return
     if slots[junction.below].filled_above:
-        junction.leaving = slots[slot].wall
+        junction.leaving = slots[slot].boundary
     if slots[last].filled_above:
-        junction.arriving = slots[last].wall
+        junction.arriving = slots[last].boundary
     while slot != last:
         if slots[slot].filled_above:
-            close_front(sweep.mesh, slots[slot].wall, slots[slots[slot].above].wall)
+            close_front(sweep.mesh, slots[slot].boundary, slots[slots[slot].above].boundary)
         slot = slots[slot].above
 
 
-cdef inline void open_fronts(Triangulation* sweep, const Junction* junction) noexcept nogil:
-    """Joins the walls that start to the fronts around them, and cuts off the new triangles."""
+cdef inline void open_fronts(TriangulationSweep* sweep, const Junction* junction) noexcept nogil:
+    """Joins the boundary edges that start to the fronts around them, and cuts off the new
+    triangles.
+    """
     cdef Slot* slots = sweep.line.slots
     cdef int slot = slots[junction.below].above
-    # Going up, the fronts enter and leave the point by turns.
+    # From the bottom up, the half-edges alternate between arriving at the point and leaving it.
     cdef int leaving = junction.leaving
     while slot != junction.above:
         if slots[slot].filled_above:
-            leaving = slots[slot].newest = slots[slot].wall
+            leaving = slots[slot].newest = slots[slot].boundary
         else:
-            link(sweep.mesh, slots[slot].wall, leaving)
+            link(sweep.mesh, slots[slot].boundary, leaving)
         slot = slots[slot].above
     if junction.arriving != NONE:
         link(sweep.mesh, junction.arriving, leaving)

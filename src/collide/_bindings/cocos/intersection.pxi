@@ -173,7 +173,7 @@ def linePolygon(a1, a2, polygon):
 
 
 def pointLineDistance(point, start, end, isSegment=False):
-    """The distance to a segment, or to the endless line through it."""
+    """The distance to a segment, or to the infinite line through it."""
     cdef CocosForm a, b
     cdef double result
     if type(isSegment) is not bool and is_many(isSegment, 0):

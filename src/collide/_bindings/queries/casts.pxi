@@ -102,7 +102,7 @@ cdef list ray_operands(object origin, object direction, object max_distance):
 
 
 cdef int ray_in_row(const Block* blocks, int row, Ray* ray, double* limit) except -1 nogil:
-    """From the lanes of `ray_operands`. Returns False for an absent row."""
+    """From the blocks of `ray_operands`. Returns False for an absent row."""
     cdef Vec origin = vector_in(blocks, row), direction = vector_in(blocks + 1, row)
     limit[0] = blocks[2].field[0][row]
     if is_absent(blocks, row):
@@ -186,7 +186,7 @@ cdef list motion_operands(object move, object turn, object pivot):
 
 
 cdef int motion_in_row(const Block* blocks, int row, Motion* motion) except -1 nogil:
-    """From the lanes of `motion_operands`. Returns False for an absent row."""
+    """From the blocks of `motion_operands`. Returns False for an absent row."""
     cdef Vec move = vector_in(blocks, row), pivot = vector_in(blocks + 2, row)
     if is_absent(blocks, row) or is_absent(blocks + 2, row):
         return False

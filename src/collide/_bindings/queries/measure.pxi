@@ -40,10 +40,11 @@ cdef class DistanceBatch(Batch):
             if answers[row] == UNSURE:
                 answers[row] = meets(row_geom(blocks, row), row_geom(blocks + 1, row))
         for row in range(count):
-            out[row] *= HIT - answers[row]
-        for row in range(count if blocks[0].any_absent or blocks[1].any_absent else 0):
-            if is_absent(blocks, row) or is_absent(blocks + 1, row):
-                out[row] = INFINITY
+            out[row] *= answers[row] == MISS
+        if blocks[0].any_absent or blocks[1].any_absent:
+            for row in range(count):
+                if is_absent(blocks, row) or is_absent(blocks + 1, row):
+                    out[row] = INFINITY
         return 0
 
 
@@ -68,8 +69,8 @@ def distance(a, b, *, workers=1):
 cdef inline void points_at(const Block* blocks, int row, int code, Vec* on_a,
                            Vec* on_b) noexcept nogil:
     """The closest points of a row that is apart, from its `feature_code`."""
-    cdef int of_b = code // (SMALL_OUTLINE
-                             * SMALL_OUTLINE), edge = code // SMALL_OUTLINE % SMALL_OUTLINE
+    cdef int of_b = code // (SMALL_OUTLINE * SMALL_OUTLINE)
+    cdef int edge = code // SMALL_OUTLINE % SMALL_OUTLINE
     cdef const Block* other = blocks + 1 - of_b
     cdef Vec points[2]
     points[of_b] = vertex_in(blocks + of_b, code % SMALL_OUTLINE, row)
@@ -133,7 +134,7 @@ def closest_points(a, b, *, workers=1):
 
 
 cdef inline bint holds_boxes(const Block* blocks) noexcept nogil:
-    """Not placed Rects: those that are not turned round differently from the OBBs in lanes."""
+    """Not placed Rects: those that are not turned round differently from the OBBs of a block."""
     return (blocks.source.kind == RECT
             or blocks.source.kind == ORIENTED_BOX) and not holds_placed_rects(blocks)
 
@@ -158,8 +159,9 @@ cdef class ContactBatch(Batch):
         block_hits(blocks, blocks + 1, count, rule_of(True, 0), hit)
         for row in range(count):
             hit_count += hit[row]
-        cdef bint in_columns = holds_boxes(blocks) and holds_boxes(blocks
-                                                                   + 1) and 6 * hit_count > count
+        # The vector loop works on every row, so it pays only where enough of them are hits.
+        cdef bint in_columns = (holds_boxes(blocks) and holds_boxes(blocks + 1)
+                                and 6 * hit_count > count)
         if in_columns:
             loops.box_contacts(blocks, blocks + 1, count, &boxes)
         for row in range(count):

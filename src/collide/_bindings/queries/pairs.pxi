@@ -12,20 +12,11 @@ from operator import index
 import numpy as np
 
 
-cdef enum:
-    DEFAULT_MAX_PAIRS = 100000000  # 1.6 GB of result
-
-
 cdef enum Phase:
     BOUNDS
     FILL_COLUMNS
     SCAN
     SCENES
-
-
-cdef enum:
-    GRAIN = 4096  # rows
-    MAX_ROWS = 1 << 29
 
 
 cdef int search_scenes(NarrowPhase* narrow, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
@@ -104,23 +95,23 @@ cdef class PairSearch(Task):
         try:
             open_broad(&self.broad, &self.pairing)
             self.phase = BOUNDS
-            self.run(rows_in_scene(&self.pairing), 2 * GRAIN, workers)
+            self.run(rows_in_scene(&self.pairing), 2 * PAIRS_GRAIN, workers)
             with nogil:
                 queries = choose_method(&self.broad, &self.pairing)
             self.phase = FILL_COLUMNS
-            self.run(queries, 2 * GRAIN, workers)
+            self.run(queries, 2 * PAIRS_GRAIN, workers)
             with nogil:
                 queries = confirm_method(&self.broad, narrow)
-            return self.run_collecting(SCAN, queries, GRAIN, workers)
+            return self.run_collecting(SCAN, queries, PAIRS_GRAIN, workers)
         finally:
             close_broad(&self.broad)
             close_narrow(narrow)
 
     cdef int search(self, Py_ssize_t scenes, int workers) except -1:
         cdef Py_ssize_t rows = rows_in_scene(&self.pairing)
-        if scenes == 1 and rows > GRAIN:
+        if scenes == 1 and rows > PAIRS_GRAIN:
             return self.search_one_scene(workers)
-        return self.run_collecting(SCENES, scenes, max(GRAIN // max(rows, 1), 1), workers)
+        return self.run_collecting(SCENES, scenes, max(PAIRS_GRAIN // max(rows, 1), 1), workers)
 
 
 cdef cnp.ndarray gathered(PairSearch search, bint with_scenes):
@@ -174,8 +165,8 @@ cdef int bind_sides(Pairing* pairing, list arrays, Extent* scenes) except -1:
         extent = scenes[0]
         extent.dims[extent.ndim] = array.extent.dims[array.extent.ndim - 1]
         extent.ndim += 1
-        if max(extent_size(&extent), extent.dims[scenes.ndim]) > MAX_ROWS:
-            raise ValueError(f"pairs takes up to {<int>MAX_ROWS:,} shapes in all its scenes")
+        if max(extent_size(&extent), extent.dims[scenes.ndim]) > MAX_PAIRS_ROWS:
+            raise ValueError(f"pairs takes up to {<int>MAX_PAIRS_ROWS:,} shapes in all its scenes")
         array.bind(pairing.sources + side, &extent)
         pairing.counts[side] = pairing.counts[1] = extent.dims[scenes.ndim]
     pairing.sides = len(arrays)

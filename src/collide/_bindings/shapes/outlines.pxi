@@ -10,8 +10,6 @@ from collide._engine.shape.hull cimport convex_hull
 
 from operator import index
 
-cdef Py_ssize_t MAX_SEGMENTS = 1_000_000
-
 
 cdef int segment_count(object value, str name, int least) except -1:
     if not hasattr(value, "__index__"):

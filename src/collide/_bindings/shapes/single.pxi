@@ -28,9 +28,7 @@ cdef inline const Geom* geom_of(object value, str name, Geom* spare) except NULL
     return converted_geom(value, name, spare)
 
 
-MAX_NESTING = 64
-cdef Py_ssize_t MAX_PARTS = 10_000_000
-cdef Py_ssize_t MAX_COMPOUND_VERTICES = 200_000_000
+MAX_NESTING = MAX_COMPOUND_DEPTH  # for the readers that are written in Python
 
 # As a constructor's first argument: the caller will set the geometry.
 cdef object BLANK = object()
@@ -183,7 +181,7 @@ cdef class _Box(_Anchored):
 
 
 cdef class Rect(_Box):
-    """Rect(x, y, width, height): an upright box with its low corner at (x, y)."""
+    """Rect(x, y, width, height): an axis-aligned box with its low corner at (x, y)."""
 
     def __cinit__(self, x, y, width, height):
         set_fields(&self.geom, RECT, fields_of(
@@ -361,8 +359,9 @@ cdef int check_size(list parts, tuple nesting) except -1:
     for part in parts:
         g = &(<Shape>part).geom
         total += g.count
-        for i in range(g.count if g.kind == COMPOUND else 0):
-            total += g.parts[i].count
+        if g.kind == COMPOUND:
+            for i in range(g.count):
+                total += g.parts[i].count
     if total > MAX_COMPOUND_VERTICES:
         raise ValueError(f"parts: over the limit of {MAX_COMPOUND_VERTICES:,} vertices")
     return 0
@@ -375,8 +374,8 @@ cdef int set_parts(Geom* compound, list parts, tuple nesting) except -1:
     reserve_parts(compound, nesting[2] if nesting else len(parts))
     for part_number in range(len(parts)):
         g = &(<Shape>parts[part_number]).geom
-        for i in range(g.count if g.kind == COMPOUND else 1):
-            copy_geom(compound.parts + filled, (g.parts if g.kind == COMPOUND else <Geom*>g) + i)
+        for i in range(part_count(g)):
+            copy_geom(compound.parts + filled, part_of(g, i))
             compound.parts[filled].number = part_number
             filled += 1
     finish_compound(compound)

@@ -23,6 +23,17 @@ from itertools import islice
 import numpy as np
 
 
+cdef tuple FIELD_NAMES = (
+    ("x", "y"),
+    ("x", "y", "radius"),
+    ("x", "y", "width", "height"),
+    ("x", "y", "width", "height", "angle"),
+    ("x1", "y1", "x2", "y2"),
+    ("x1", "y1", "x2", "y2", "radius"),
+)
+cdef object COMPLEX = np.complexfloating
+
+
 cdef inline double number(object value, str name) except? -1:
     """Any real number, unchecked."""
     if PyFloat_CheckExact(value):
@@ -76,18 +87,6 @@ cdef inline int set_fields(Geom* g, int kind, Fields fields) except -1:
         refuse_fields(kind, fields)
     shape_primitive(g, kind, fields, axis_of(kind, fields))
     return 0
-
-
-cdef Py_ssize_t MAX_VERTICES = 50_000_000
-cdef tuple FIELD_NAMES = (
-    ("x", "y"),
-    ("x", "y", "radius"),
-    ("x", "y", "width", "height"),
-    ("x", "y", "width", "height", "angle"),
-    ("x1", "y1", "x2", "y2"),
-    ("x1", "y1", "x2", "y2", "radius"),
-)
-cdef object COMPLEX = np.complexfloating
 
 
 cdef double converted_number(object value, str name) except? -1:
@@ -190,9 +189,15 @@ cdef cnp.ndarray real_array(object values, str name):
 cdef int read_vertex_array(cnp.ndarray array, str name, Buffer* out) except -1:
     if array.ndim != 2 or array.shape[1] != 2:
         raise ValueError(f"{name} must have the shape (k, 2), not {np.shape(array)}")
-    array = cnp.PyArray_GETCONTIGUOUS(array)
     cdef Vec* points = <Vec*>append(out, array.shape[0], sizeof(Vec))
-    memcpy(points, cnp.PyArray_DATA(array), array.shape[0] * sizeof(Vec))
+    # Taking a memoryview costs as much as making a small polygon, so plain arrays go without.
+    if cnp.PyArray_IS_C_CONTIGUOUS(array):
+        memcpy(points, cnp.PyArray_DATA(array), array.shape[0] * sizeof(Vec))
+        return 0
+    cdef const double[:, :] rows = array if cnp.PyArray_ISALIGNED(array) else array.copy()
+    cdef Py_ssize_t i
+    for i in range(rows.shape[0]):
+        points[i] = vec(rows[i, 0], rows[i, 1])
     return 0
 
 

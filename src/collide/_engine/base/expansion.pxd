@@ -24,21 +24,25 @@ cdef struct Expansion:
 
 
 cdef struct Difference:
+    # The exact difference of two doubles is `rounded + error`.
     double rounded
     double error
 
 
 cdef inline double error_of_sum(double a, double b, double total) noexcept nogil:
+    """What rounding lost in `total = a + b`: Knuth's two-sum."""
     cdef double b_share = total - a
     return (a - (total - b_share)) + (b - b_share)
 
 
 cdef inline double high_half(double x) noexcept nogil:
+    """Veltkamp's split: the top 26 bits, so that products of halves are exact."""
     cdef double spread = 134217729.0 * x  # 2**27 + 1
     return spread - (spread - x)
 
 
 cdef inline double error_of_product(double a, double b, double product) noexcept nogil:
+    """What rounding lost in `product = a * b`: Dekker's two-product."""
     cdef double a_high = high_half(a), a_low = a - a_high
     cdef double b_high = high_half(b), b_low = b - b_high
     return a_low * b_low - (((product - a_high * b_high) - a_low * b_high) - a_high * b_low)
@@ -52,6 +56,7 @@ cdef inline Difference difference(double a, double b) noexcept nogil:
 
 
 cdef inline void add(Expansion* total, double x) noexcept nogil:
+    """Shewchuk's grow-expansion, with zeros eliminated."""
     cdef int kept = 0, i
     cdef double carried, error
     if x == 0:
@@ -95,6 +100,7 @@ cdef inline int sign_of(const Expansion* number) noexcept nogil:
 
 
 cdef inline void set_cross(Expansion* out, Vec a, Vec b, Vec c, Vec d) noexcept nogil:
+    """(b - a) x (d - c)."""
     out.count = 0
     add_differences_product(out, difference(b.x, a.x), difference(d.y, c.y))
     add_differences_product(out, difference(a.y, b.y), difference(d.x, c.x))
@@ -126,7 +132,7 @@ cdef inline double exact_cross(Vec a, Vec b, Vec c, Vec d) noexcept nogil:
 
 
 cdef inline int exact_point_gap(Vec p, Vec q, const Reach* reach) noexcept nogil:
-    """The sign of: the distance from p to q, less the reach."""
+    """-1, 0 or 1 as the distance from p to q is under, at or over the reach."""
     cdef Expansion total
     set_squared_distance(&total, p, q)
     subtract_squared_reach(&total, reach)
@@ -134,7 +140,7 @@ cdef inline int exact_point_gap(Vec p, Vec q, const Reach* reach) noexcept nogil
 
 
 cdef inline int exact_line_gap(Vec p, Vec a, Vec b, const Reach* reach) noexcept nogil:
-    """The sign of: the distance from p to the endless line ab, less the reach."""
+    """As `exact_point_gap`, for the distance from p to the infinite line ab."""
     cdef Expansion total, first, second
     total.count = 0
     set_cross(&first, a, b, a, p)

@@ -1,4 +1,9 @@
-# Exact answers about points and edges: a filter in doubles, then `exact` if it is unsure.
+# Exact predicates on points and edges.
+#
+# Each is a floating-point filter with an exact fallback. It evaluates its polynomial in doubles,
+# and accepts the sign if the value is larger than a proven bound on the rounding error. Otherwise
+# it evaluates the polynomial again with no rounding, in `expansion.pxd`. Source: Shewchuk,
+# "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates", 1997.
 
 from libc.math cimport fabs
 
@@ -15,6 +20,7 @@ cdef enum:
 
 
 cdef enum Meeting:
+    # How two edges meet, from least to most, so that `max` gives the closest meeting.
     APART
     TOUCHING
     CROSSING
@@ -23,7 +29,8 @@ cdef enum Meeting:
 cdef inline double cross_of(Vec a, Vec b, Vec c, Vec d) noexcept nogil:
     """(b - a) x (d - c), with its true sign and at least seven true digits."""
     cdef double left = (b.x - a.x) * (d.y - c.y), right = (b.y - a.y) * (d.x - c.x)
-    # The error is under 4 * EPSILON of the products' size (Shewchuk, 1997).
+    # The error is under 4 * EPSILON of the products' size. The filter asks for far more than the
+    # sign, because rays and closest points divide by this value.
     if fabs(left - right) >= 1e-8 * (fabs(left) + fabs(right)):
         return left - right
     return exact_cross(a, b, c, d)
@@ -73,7 +80,10 @@ cdef inline Meeting edges_meeting(Vec a, Vec b, Vec c, Vec d) noexcept nogil:
 
 
 cdef inline Reach reach_of(double first, double second, double third) noexcept nogil:
-    """The terms must not be negative, except for `second` when `third` is zero."""
+    """A distance as an unrounded sum.
+
+    The terms must not be negative, except for `second` when `third` is zero.
+    """
     cdef Reach reach
     reach.terms[0] = first
     reach.terms[1] = second
@@ -83,7 +93,7 @@ cdef inline Reach reach_of(double first, double second, double third) noexcept n
 
 
 cdef inline int point_gap(Vec p, Vec q, const Reach* reach) noexcept nogil:
-    """The sign of: the distance from p to q, less the reach."""
+    """-1, 0 or 1 as the distance from p to q is under, at or over the reach."""
     cdef double squared = dot(minus(p, q), minus(p, q)), limit = reach.total * reach.total
     if fabs(squared - limit) > 8 * EPSILON * (squared + limit):
         return 2 * (squared > limit) - 1
@@ -91,7 +101,7 @@ cdef inline int point_gap(Vec p, Vec q, const Reach* reach) noexcept nogil:
 
 
 cdef inline int line_gap(Vec p, Vec a, Vec b, const Reach* reach) noexcept nogil:
-    """The sign of: the distance from p to the endless line ab, less the reach."""
+    """As `point_gap`, for the distance from p to the infinite line ab."""
     cdef Vec along = minus(b, a), out = minus(p, a)
     cdef double left = along.x * out.y, right = along.y * out.x, size = fabs(left) + fabs(right)
     cdef double limit = reach.total * reach.total * dot(along, along)
@@ -102,7 +112,7 @@ cdef inline int line_gap(Vec p, Vec a, Vec b, const Reach* reach) noexcept nogil
 
 
 cdef inline int edge_gap(Vec p, Vec a, Vec b, const Reach* reach) noexcept nogil:
-    """The sign of: the distance from p to the edge ab, less the reach."""
+    """As `point_gap`, for the distance from p to the edge ab."""
     if dot_of(a, b, a, p) <= 0:
         return point_gap(p, a, reach)
     if dot_of(a, b, b, p) >= 0:

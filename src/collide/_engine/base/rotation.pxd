@@ -1,4 +1,9 @@
-# Our own sine and cosine. libm's differ between platforms and do not vectorise.
+# Angles and poses, with our own sine and cosine: libm's differ between platforms and do not
+# vectorise.
+#
+# The angle is reduced to within an eighth of a turn of a multiple of pi / 2, by Cody and Waite's
+# method, and Taylor series give the rest. An angle within two ulps of a quarter turn counts as
+# that quarter turn, so that a box turned by `math.pi / 2` is exactly axis-aligned.
 
 from libc.math cimport fabs
 from libc.stdint cimport uint64_t
@@ -7,10 +12,12 @@ from collide._engine.base.vec cimport Vec, bits_of, from_bits, vec
 
 
 cdef extern from * nogil:
+    # The most that `rough_line_at` errs by.
     const double ROUGH "1e-5"
 
 
 cdef struct Pose:
+    # A rigid transform: turn about the origin, then move.
     Vec position
     double angle
     Vec axis  # (cosine, sine) of the angle
@@ -47,6 +54,7 @@ cdef inline Vec axis_at(double angle) noexcept nogil:
     cdef double rounded = angle * 0.6366197723675814 + 6755399441055744.0
     cdef uint64_t quadrant = bits_of(rounded)
     cdef Vec small = small_axis(beyond_quarters(angle, rounded - 6755399441055744.0))
+    # Odd quadrants swap the cosine and the sine, and the quadrant's bits give their signs.
     cdef uint64_t swap = (bits_of(small.x) ^ bits_of(small.y)) & (0 - (quadrant & 1))
     return vec(from_bits(bits_of(small.x) ^ swap ^ ((quadrant + 1) >> 1 << 63)) + 0.0,
                from_bits(bits_of(small.y) ^ swap ^ (quadrant >> 1 << 63)) + 0.0)

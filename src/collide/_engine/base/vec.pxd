@@ -1,4 +1,6 @@
 # Numbers and vectors.
+#
+# `lesser` and `greater` compile to one instruction each, where C's fmin and fmax must treat NaN.
 
 from libc.math cimport fabs, sqrt
 from libc.stdint cimport uint64_t
@@ -39,7 +41,7 @@ cdef inline double from_bits(uint64_t bits) noexcept nogil:
 
 
 cdef inline int highest_bit(unsigned int mask) noexcept nogil:
-    """Its place, for a mask that is not zero."""
+    """The position of the highest set bit of a mask that is not zero, from a double's exponent."""
     return <int>(bits_of(<double>mask) >> 52) - 1023
 
 
@@ -68,6 +70,7 @@ cdef inline Vec negated(Vec v) noexcept nogil:
 
 
 cdef inline Vec advanced(Vec start, Vec direction, double amount) noexcept nogil:
+    """start + direction * amount."""
     return vec(start.x + direction.x * amount, start.y + direction.y * amount)
 
 
@@ -97,6 +100,7 @@ cdef inline double length(Vec v) noexcept nogil:
 
 
 cdef inline double largest(Vec v) noexcept nogil:
+    """The maximum norm."""
     return greater(fabs(v.x), fabs(v.y))
 
 

@@ -1,4 +1,9 @@
-# Rays. Which side of the ray a vertex lies on is decided exactly, so none slips between edges.
+# Ray casts.
+#
+# A ray meets an edge if the edge's ends are not both on one side of it. Each vertex's side is
+# decided exactly, and the same for both edges that share it, so the cast is watertight: no ray
+# slips between edges (as in Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
+# Only the distance is rounded. Parts and edges are tried nearest first through their index.
 
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 
@@ -66,9 +71,13 @@ cdef inline bint beats(double reached, long long index, const Hit* best) noexcep
         reached == best.reached and <unsigned long long>index < <unsigned long long>best.index)
 
 
+cdef inline double just_beyond(double reached) noexcept nogil:
+    return lesser(reached * (1 + CAST_OVERSHOOT), 1e308)
+
+
 cdef inline double search_limit(const Hit* best) noexcept nogil:
     """A little beyond the best hit, so that the order of the search never changes the result."""
-    return lesser(best.reached * (1 + 1e-6), 1e308)
+    return just_beyond(best.reached)
 
 
 cdef inline void finish_ray(const Ray* ray, Hit* hit) noexcept nogil:
@@ -82,7 +91,14 @@ cdef inline void finish_ray(const Ray* ray, Hit* hit) noexcept nogil:
 
 
 cdef enum:
-    UNKNOWN = -2
+    UNKNOWN = -2  # from a filter that is unsure, where -1 is NO_ITEM
+
+
+cdef struct EdgeHit:
+    # The first edge of one outline that the ray meets so far.
+    double distance  # until an edge is met, the limit
+    int edge
+    bint is_along  # the edge lies along the ray, and so has no normal
 
 
 cdef inline double side_of(const Ray* ray, Vec v) noexcept nogil:
@@ -97,11 +113,11 @@ cdef inline double distance_to_vertex(const Ray* ray, Vec v) noexcept nogil:
 cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
                                     double q_side) noexcept nogil:
     """For an edge that meets the ray's line, and that the origin is not on."""
-    cdef double share
+    cdef double share  # of the ray's direction
     if p_side == 0 or q_side == 0:
         return lesser(distance_to_vertex(ray, p) if p_side == 0 else INFINITY,
                       distance_to_vertex(ray, q) if q_side == 0 else INFINITY)
-    # Upright edges on one line give the very same distance, so that ties there are true ties.
+    # Axis-aligned edges on one line give the very same distance, so that ties there are true ties.
     if p.x == q.x:
         share = (p.x - ray.origin.x) / ray.direction.x
     elif p.y == q.y:
@@ -118,15 +134,18 @@ cdef inline Vec edge_normal(const Ray* ray, Vec p, Vec q) noexcept nogil:
 
 
 cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side, double q_side,
-                          Hit* best) noexcept nogil:
-    """`best.index` counts edges here, with those along the ray last: they have no normal."""
+                          EdgeHit* first) noexcept nogil:
+    """Ties go to an edge that has a normal, and then to the lowest."""
     if lesser(p_side, q_side) > 0 or greater(p_side, q_side) < 0:
         return
     cdef double reached = distance_to_edge(ray, edge_start(g, edge), edge_end(g, edge), p_side,
                                            q_side)
-    cdef long long order = edge + (<long long>(p_side == q_side) << 32)
-    if reached < INFINITY and beats(reached, order, best):
-        best.reached, best.index = reached, order
+    cdef bint is_along = p_side == q_side
+    if reached == INFINITY or reached > first.distance:
+        return
+    if reached < first.distance or first.edge == NO_ITEM or (
+            edge < first.edge if is_along == first.is_along else first.is_along):
+        first.distance, first.edge, first.is_along = reached, edge, is_along
 
 
 cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
@@ -140,6 +159,7 @@ cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
         right = ray.direction.y * (ring[i].x - ray.origin.x)
         on_left |= <unsigned int>(left > right) << i
         doubt = lesser(doubt, fabs(left - right) - 4 * EPSILON * (fabs(left) + fabs(right)))
+    # Bit i marks an edge whose ends are on opposite sides. One of the two faces the ray.
     entries = on_left ^ (on_left >> 1 | (on_left & 1) << (g.count - 1))
     entries &= on_left if g.winding > 0 else ~on_left
     if not doubt > 0:
@@ -148,27 +168,28 @@ cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
 
 
 cdef inline int cast_at_outline(const Geom* g, const Ray* ray, Hit* best) except -1 nogil:
+    cdef EdgeHit first = EdgeHit(best.reached, NO_ITEM, False)
     cdef Ranked edges
     cdef double p_side, q_side
     cdef int edge = entry_edge(g, ray) if g.winding and g.count <= FEW_EDGES else UNKNOWN
     if edge == NO_ITEM:
         return 0
     if edge != UNKNOWN:
-        try_edge(g, ray, edge, 1, -1, best)
+        try_edge(g, ray, edge, 1, -1, &first)
     elif g.count <= FEW_EDGES and g.following == NULL:
         p_side = side_of(ray, vertices(g)[0])
         for edge in range(edge_count(g)):
             q_side = side_of(ray, edge_end(g, edge))
-            try_edge(g, ray, edge, p_side, q_side, best)
+            try_edge(g, ray, edge, p_side, q_side, &first)
             p_side = q_side
     else:
         start_ranked(&edges, g, ray_probe(ray))
-        while (edge := next_ranked(&edges, search_limit(best))) != NO_ITEM:
+        while (edge := next_ranked(&edges, just_beyond(first.distance))) != NO_ITEM:
             try_edge(g, ray, edge, side_of(ray, edge_start(g, edge)),
-                     side_of(ray, edge_end(g, edge)), best)
-    if best.index >= 0:
-        edge = best.index & 0x7FFFFFFF
-        best.normal = edge_normal(ray, edge_start(g, edge), edge_end(g, edge))
+                     side_of(ray, edge_end(g, edge)), &first)
+    if first.edge != NO_ITEM:
+        best.reached, best.index = first.distance, 0
+        best.normal = edge_normal(ray, edge_start(g, first.edge), edge_end(g, first.edge))
     return 0
 
 

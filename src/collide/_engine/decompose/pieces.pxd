@@ -24,7 +24,7 @@ cdef inline int compare_pieces(const Geom* a, const Geom* b) noexcept nogil:
 
 cdef inline bint is_one_piece(const Geom* g) noexcept nogil:
     """A large convex polygon is cut up too, so that a query reads only what is near."""
-    return is_convex(g) and g.count <= 32
+    return is_convex(g) and g.count <= MAX_UNCUT_VERTICES
 
 
 cdef struct Piece:
@@ -120,8 +120,7 @@ cdef inline const Geom* pieces_of(const Geom* g) except NULL nogil:
         pieces = <Geom*>allocate(1, sizeof(Geom))
         clear(pieces)
         try:
-            # Small pieces keep the cost of a contact local, even on a huge convex stretch.
-            cut_into_pieces(pieces, g, 16)
+            cut_into_pieces(pieces, g, PIECE_VERTICES)
             publish_pointer(&caches.pieces, pieces)
         finally:
             if load_pointer(&caches.pieces) != pieces:

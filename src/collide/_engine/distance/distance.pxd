@@ -1,4 +1,9 @@
 # How far apart two shapes are, and where they come closest.
+#
+# Shapes that do not meet come closest at a vertex of one and an edge of the other. Small shapes
+# try every such pair. Large ones use branch and bound (as GEOS's IndexedFacetDistance does): parts
+# and edges are taken nearest first, and skipped once their AABBs are further than the best pair.
+# Ties go to the lowest part and edge, so the order of the search never shows in the result.
 
 from libc.math cimport INFINITY, NAN, sqrt
 
@@ -18,18 +23,25 @@ from collide._engine.shape.items cimport Ranked, item_box, next_ranked, start_ra
 from collide._engine.shape.kind cimport COMPOUND
 
 
+cdef struct EdgeId:
+    int part  # of a compound, else 0
+    int edge  # NO_ITEM for a vertex that lies in the other shape's fill
+
+
 cdef struct ClosestPair:
     # The best pair of points so far, on the outlines of two parts.
     double gap  # between the shapes
     double slack  # for the rounding in a gap, so that pruning never changes the result
     bint may_meet
     bint swapped  # whether `a` and `b` are now the other way round
-    long long order[2]  # of the part and edge in each shape, for breaking ties
+    bint found
+    EdgeId edges[2]  # for breaking ties
     Vec points[2]
     double radii[2]
 
 
 cdef inline double limit_for(const ClosestPair* best, double radii) noexcept nogil:
+    """The squared distance beyond which outlines with these radii cannot be the best pair."""
     cdef double reach = greater(best.gap, 0) + radii
     reach += best.slack + 64 * EPSILON * reach
     return reach * reach
@@ -37,24 +49,36 @@ cdef inline double limit_for(const ClosestPair* best, double radii) noexcept nog
 
 cdef inline double within_slack(const ClosestPair* best, double squared,
                                 double rank) noexcept nogil:
-    """A very long edge can round to far nearer than its box, and then the order would show."""
+    """Keeps the squared distance of two edges from falling far below `rank`, that of their AABBs.
+
+    Rounding can do that to a very long edge, and the result would then depend on what was pruned.
+    """
     if squared >= rank:
         return squared
     cdef double least = greater(sqrt(rank) * (1 - 32 * EPSILON) - 0.5 * best.slack, 0)
     return greater(squared, least * least)
 
 
-cdef inline void offer(ClosestPair* best, double squared, const Geom* a, long long a_order,
-                       Vec on_a, const Geom* b, long long b_order, Vec on_b) noexcept nogil:
+cdef inline bint wins_tie(const EdgeId* edges, const EdgeId* others) noexcept nogil:
+    cdef int side
+    for side in range(2):
+        if edges[side].part != others[side].part:
+            return edges[side].part < others[side].part
+        if edges[side].edge != others[side].edge:
+            return edges[side].edge < others[side].edge
+    return False
+
+
+cdef inline void offer(ClosestPair* best, double squared, const Geom* a, EdgeId a_edge, Vec on_a,
+                       const Geom* b, EdgeId b_edge, Vec on_b) noexcept nogil:
     cdef double gap = greater(sqrt(squared) - (a.radius + b.radius), 0)
     cdef int first = best.swapped, second = 1 - first
-    cdef long long order[2]
-    order[first], order[second] = a_order, b_order
-    if gap < best.gap or (gap == best.gap and (order[0] < best.order[0] or (
-            order[0] == best.order[0] and order[1] < best.order[1]))):
-        best.gap = gap
-        best.order[first], best.points[first], best.radii[first] = a_order, on_a, a.radius
-        best.order[second], best.points[second], best.radii[second] = b_order, on_b, b.radius
+    cdef EdgeId edges[2]
+    edges[first], edges[second] = a_edge, b_edge
+    if gap < best.gap or (gap == best.gap and (not best.found or wins_tie(edges, best.edges))):
+        best.gap, best.found = gap, True
+        best.edges[first], best.points[first], best.radii[first] = a_edge, on_a, a.radius
+        best.edges[second], best.points[second], best.radii[second] = b_edge, on_b, b.radius
 
 
 cdef inline Vec meeting_point(Vec p, Vec q, Vec r, Vec s, bint crossing) noexcept nogil:
@@ -89,10 +113,11 @@ cdef inline double between_edges(Vec p, Vec q, Vec r, Vec s, bint may_meet, Vec*
 
 
 cdef inline AABB core_box(const Geom* g) noexcept nogil:
+    """The AABB without the radius."""
     return edge_box(g.corners[0], g.corners[g.count - 1]) if g.radius > 0 else g.box
 
 
-cdef inline int search_edges(const Geom* a, long long a_order, const Geom* b, long long b_order,
+cdef inline int search_edges(const Geom* a, int a_part, const Geom* b, int b_part,
                              ClosestPair* best) except -1 nogil:
     cdef Ranked outer, inner
     cdef double radii = a.radius + b.radius, squared
@@ -106,23 +131,24 @@ cdef inline int search_edges(const Geom* a, long long a_order, const Geom* b, lo
             squared = between_edges(p, q, edge_start(b, j), edge_end(b, j), best.may_meet,
                                     &on_a, &on_b)
             squared = within_slack(best, squared, squared_gap(edge_box(p, q), item_box(b, j)))
-            offer(best, squared, a, a_order + i + 1, on_a, b, b_order + j + 1, on_b)
+            offer(best, squared, a, EdgeId(a_part, i), on_a, b, EdgeId(b_part, j), on_b)
     return 0
 
 
-cdef inline int offer_inner_vertex(const Geom* a, long long a_order, const Geom* b,
-                                   long long b_order, ClosestPair* best) except -1 nogil:
+cdef inline int offer_inner_vertex(const Geom* a, int a_part, const Geom* b,
+                                   int b_part, ClosestPair* best) except -1 nogil:
     """Returns whether the first vertex of one shape, or else of a hole, is inside the other."""
     cdef const Geom* inner = a
     cdef int vertex = vertex_inside(a, b)
     if vertex == NO_ITEM:
         inner, vertex = b, vertex_inside(b, a)
     if vertex != NO_ITEM:
-        offer(best, 0, a, a_order, vertices(inner)[vertex], b, b_order, vertices(inner)[vertex])
+        offer(best, 0, a, EdgeId(a_part, NO_ITEM), vertices(inner)[vertex], b,
+              EdgeId(b_part, NO_ITEM), vertices(inner)[vertex])
     return vertex != NO_ITEM
 
 
-cdef inline int search_closest(const Geom* a, long long a_order, const Geom* b, long long b_order,
+cdef inline int search_closest(const Geom* a, int a_part, const Geom* b, int b_part,
                                ClosestPair* best) except -1 nogil:
     cdef Ranked parts
     cdef int part
@@ -130,14 +156,14 @@ cdef inline int search_closest(const Geom* a, long long a_order, const Geom* b, 
     if (a.kind == COMPOUND) < (b.kind == COMPOUND) or (
             (a.kind == COMPOUND) == (b.kind == COMPOUND) and a.count > b.count):
         best.swapped = not best.swapped
-        search_closest(b, b_order, a, a_order, best)
+        search_closest(b, b_part, a, a_part, best)
         best.swapped = not best.swapped
     elif a.kind == COMPOUND:
         start_ranked(&parts, a, still_probe(b.box))
         while (part := next_ranked(&parts, limit_for(best, 0))) != NO_ITEM:
-            search_closest(a.parts + part, <long long>part << 32, b, b_order, best)
-    elif not (best.may_meet and offer_inner_vertex(a, a_order, b, b_order, best)):
-        search_edges(a, a_order, b, b_order, best)
+            search_closest(a.parts + part, part, b, b_part, best)
+    elif not (best.may_meet and offer_inner_vertex(a, a_part, b, b_part, best)):
+        search_edges(a, a_part, b, b_part, best)
     return 0
 
 
@@ -160,10 +186,11 @@ cdef inline Feature to_edges(const Geom* shape, const Geom* other) noexcept nogi
         inverse = inverse_square(along)
         for i in range(shape.count):
             squared = squared_to_edge(minus(points[i], start), along, inverse)
+            # Later pairs have higher numbers, so this keeps the nearest without a branch.
             place = max(place, (edge * SMALL_OUTLINE + i) * (squared < least))
             least = lesser(least, squared)
-    nearest.squared, nearest.edge, nearest.vertex = (least, place // SMALL_OUTLINE,
-                                                     place % SMALL_OUTLINE)
+    nearest.squared = least
+    nearest.edge, nearest.vertex = place // SMALL_OUTLINE, place % SMALL_OUTLINE
     return nearest
 
 
@@ -178,7 +205,9 @@ cdef inline bint find_meeting_point(const Geom* a, const Geom* b, Vec* point) no
     cdef int i, j, meeting
     for i in range(edge_count(a)):
         p, q = edge_start(a, i), edge_end(a, i)
-        for j in range(edge_count(b) if boxes_meet(edge_box(p, q), b.box) else 0):
+        if not boxes_meet(edge_box(p, q), b.box):
+            continue
+        for j in range(edge_count(b)):
             r, s = edge_start(b, j), edge_end(b, j)
             if boxes_meet(edge_box(p, q), edge_box(r, s)) and (
                     meeting := edges_meeting(p, q, r, s)) != APART:
@@ -208,7 +237,7 @@ cdef inline int search_small(const Geom* a, const Geom* b, ClosestPair* best) ex
 cdef inline void start_nearest(ClosestPair* best, const Geom* a, const Geom* b, double limit,
                                bint may_meet) noexcept nogil:
     best.gap, best.may_meet, best.swapped = limit, may_meet, False
-    best.order[0] = best.order[1] = 1LL << 62
+    best.found = False
     # Near the best pair, coordinates exceed the smaller shape's by no more than the gap.
     best.slack = 64 * EPSILON * lesser(magnitude(a.box), magnitude(b.box))
 
@@ -225,7 +254,7 @@ cdef inline double distance_within(const Geom* a, const Geom* b, double limit) e
                          a.radius + b.radius)
     start_nearest(&best, a, b, limit, False)
     search_closest(a, 0, b, 0, &best)
-    return greater(best.gap, TINY) if best.order[0] != 1LL << 62 else INFINITY
+    return greater(best.gap, TINY) if best.found else INFINITY
 
 
 cdef inline double geom_distance(const Geom* a, const Geom* b) except -1 nogil:

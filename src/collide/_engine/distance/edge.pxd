@@ -34,10 +34,6 @@ cdef inline Vec foot_on_edge(Vec p, Vec start, Vec end) noexcept nogil:
     return either(share == 1, end, advanced(start, along, share))
 
 
-cdef enum:
-    SMALL_OUTLINE = 16  # vertices; shapes up to this try every vertex against every edge
-
-
 cdef inline int feature_code(bint vertex_of_b, int edge, int vertex) noexcept nogil:
     """Names a vertex of one small shape and an edge of the other. The lowest wins a tie."""
     return (vertex_of_b * SMALL_OUTLINE + edge) * SMALL_OUTLINE + vertex

@@ -1,4 +1,9 @@
 # Whether one shape lies wholly in another, border included. Exact.
+#
+# A convex container holds a shape if it holds each vertex, with the shape's radius around it.
+# Any other fill holds a round shape if it holds the centre and its border stays a radius away.
+# It holds an outline if it holds a vertex of each ring, the outlines do not meet, and none of its
+# own rings lies inside. Where the outlines do meet, `overlay.pxd` decides.
 
 from libc.stdlib cimport free
 
@@ -14,7 +19,7 @@ from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.outline cimport (
     edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
 )
-from collide._engine.overlap.overlay cimport B_LEAVES_A, facts_along
+from collide._engine.overlap.overlay cimport B_LEAVES_A, relate_along_edge
 from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
 from collide._engine.shape.hull cimport sort_points
 from collide._engine.shape.items cimport (
@@ -99,7 +104,7 @@ cdef inline int leaves_along_edges(const Geom* g, AABB near, const Geom* a,
     cdef int edge
     start_nearby(&edges, g, near)
     while (edge := next_nearby(&edges)) != NO_ITEM:
-        if facts_along(edge_start(g, edge), edge_end(g, edge), a, b) & B_LEAVES_A:
+        if relate_along_edge(edge_start(g, edge), edge_end(g, edge), a, b) & B_LEAVES_A:
             return True
     return False
 
@@ -114,7 +119,7 @@ cdef inline int holds_vertices(const Geom* a, const Geom* b, int start, int stop
 
 cdef inline int fill_contains_outline(const Geom* a, const Geom* b) except -1 nogil:
     """Where the outlines do not meet, one vertex of each ring tells."""
-    cdef int first_tried = b.count if b.following != NULL else min(b.count, 8)
+    cdef int first_tried = b.count if b.following != NULL else min(b.count, FEW_CORNERS)
     if not holds_vertices(a, b, 0, first_tried):
         return False
     if b.count == 1:

@@ -1,6 +1,9 @@
-# Closed forms for common pairs, free of branches, shared by single calls and the array loops.
-# Each gives a gap in doubles with a bound on its error. Only its sign means anything: positive
-# if the shapes are apart, negative if they overlap.
+# Floating-point filters for pairs of circles and boxes, shared by single calls and the array loops.
+#
+# Each is a closed form without branches, and gives a gap in doubles with a bound on its error.
+# Only the gap's sign means anything: positive if the shapes are apart, negative if they overlap.
+# A gap within its error is left to the exact tests. Two boxes use the separating axis theorem
+# (SAT), as in Ericson, "Real-Time Collision Detection", section 4.4.
 
 from libc.math cimport fabs
 
@@ -68,7 +71,7 @@ cdef inline Vec joint_half_size(OBBFrame a, OBBFrame b) noexcept nogil:
 
 
 cdef inline Estimate obb_sat_gap(OBBFrame a, OBBFrame b) noexcept nogil:
-    """The four separating axes of two boxes."""
+    """The widest gap along the four axes of SAT."""
     cdef Vec offset = minus(b.centre, a.centre)
     cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
     cdef double by_a = greater(fabs(dot(a.axis, offset)) - along_a.x,

@@ -2,6 +2,10 @@
 #
 # An area's interior omits its border, a line's omits its ends, and a point's is itself. Where a
 # polygon or box has no width, it counts as the line or point that it is there.
+#
+# Most pairs are settled by counting, for each edge, the edges of the other shape that it crosses.
+# Where edges touch or run along each other, `overlay.pxd` labels each stretch of them. That leaves
+# single points, which only lines can share: their vertices and their crossings are tried in turn.
 
 from collide._engine.base.aabb cimport edge_box, point_box
 from collide._engine.base.expansion cimport Reach, compare_crossings
@@ -11,7 +15,7 @@ from collide._engine.base.predicates cimport (
 from collide._engine.base.vec cimport Vec, same, sign
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.outline cimport convex_sat, locate, outlines_gap, vertex_inside
-from collide._engine.overlap.overlay cimport INTERIORS_MEET, facts_along
+from collide._engine.overlap.overlay cimport INTERIORS_MEET, relate_along_edge
 from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
 from collide._engine.shape.items cimport (
     Nearby, is_better_searched, narrow_to_edge, next_nearby, next_nearby_facing, start_nearby,
@@ -19,13 +23,14 @@ from collide._engine.shape.items cimport (
 
 
 cdef enum Finding:
-    NO_EDGES_MEET  # no edges meet
+    # What the edges show, from least to most.
+    NO_EDGES_MEET
     IN_DOUBT
-    MEET  # the interiors do
+    MEET  # the interiors meet
 
 
-cdef struct Spokes:
-    # The edges that leave a point, counted against one direction.
+cdef struct EdgeStar:
+    # How many edges leave a point along one direction, and how many in any other.
     int along
     int others
 
@@ -38,11 +43,11 @@ cdef struct EdgeCrossing:
     Vec s
 
 
-cdef inline int count_spokes(const Geom* g, Vec p, Vec toward, Spokes* spokes) except -1 nogil:
+cdef inline int count_edge_star(const Geom* g, Vec p, Vec toward, EdgeStar* star) except -1 nogil:
     cdef Nearby edges
     cdef int edge, end
     cdef Vec tip
-    spokes.along = spokes.others = 0
+    star.along = star.others = 0
     start_nearby(&edges, g, point_box(p))
     while (edge := next_nearby(&edges)) != NO_ITEM:
         if not on_edge(p, edge_start(g, edge), edge_end(g, edge)):
@@ -50,16 +55,16 @@ cdef inline int count_spokes(const Geom* g, Vec p, Vec toward, Spokes* spokes) e
         for end in range(2):
             tip = edge_end(g, edge) if end else edge_start(g, edge)
             if orient(p, toward, tip) == 0 and dot_of(p, toward, p, tip) > 0:
-                spokes.along += 1
+                star.along += 1
             elif not same(tip, p):
-                spokes.others += 1
+                star.others += 1
     return 0
 
 
 cdef inline int is_interior_on_outline(const Geom* g, Vec p, bint in_fill) except -1 nogil:
     """A point on a filled outline is interior only if every edge there is doubled."""
     cdef Nearby edges
-    cdef Spokes spokes
+    cdef EdgeStar star
     cdef int edge, end
     cdef Vec tip
     start_nearby(&edges, g, point_box(p))
@@ -68,8 +73,8 @@ cdef inline int is_interior_on_outline(const Geom* g, Vec p, bint in_fill) excep
             tip = edge_end(g, edge) if end else edge_start(g, edge)
             if same(tip, p) or not on_edge(p, edge_start(g, edge), edge_end(g, edge)):
                 continue
-            count_spokes(g, p, tip, &spokes)
-            if spokes.along & 1 or (spokes.others == 0 and not in_fill):
+            count_edge_star(g, p, tip, &star)
+            if star.along & 1 or (star.others == 0 and not in_fill):
                 return False
     return True
 
@@ -148,7 +153,7 @@ cdef inline int meet_at_a_crossing(const Geom* a, const Geom* b, Vec p, Vec q) e
     return False
 
 
-cdef inline int glance_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
+cdef inline int classify_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
     """What counting the edges of `b` that the edge pq of `a` meets can show.
 
     A crossing need not settle it, since an edge can pass through the waist of a bow tie.
@@ -170,26 +175,29 @@ cdef inline int glance_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) ex
 
 
 cdef inline int meet_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
-    """Whether the interiors meet on or beside an edge that a glance left in doubt."""
-    return ((is_interior(a, p) and is_interior(b, p)) or facts_along(p, q, a, b) & INTERIORS_MEET
+    """Whether the interiors meet on or beside an edge that `classify_edge` left in doubt."""
+    return ((is_interior(a, p) and is_interior(b, p)) or relate_along_edge(p, q, a, b) & INTERIORS_MEET
             or meet_at_a_crossing(a, b, p, q))
 
 
-cdef inline int look_along_outline(const Geom* a, const Geom* b, bint closely) except -1 nogil:
-    """Looking closely leaves no doubt, and sees the edges that are wholly inside too."""
+cdef inline int classify_outline(const Geom* a, const Geom* b, bint in_full) except -1 nogil:
+    """The strongest Finding of any edge of `a`.
+
+    With `in_full` it leaves no doubt, and also sees the edges that are wholly inside `b`.
+    """
     cdef Nearby edges
     cdef int most = NO_EDGES_MEET, finding, edge
     cdef Vec p, q
     start_nearby(&edges, a, b.box)
     while most != MEET:
-        edge = next_nearby(&edges) if closely else next_nearby_facing(&edges, b, 0)
+        edge = next_nearby(&edges) if in_full else next_nearby_facing(&edges, b, 0)
         if edge == NO_ITEM:
             break
         p, q = edge_start(a, edge), edge_end(a, edge)
-        finding = glance_along_edge(a, b, p, q)
-        if closely and finding == IN_DOUBT:
+        finding = classify_edge(a, b, p, q)
+        if in_full and finding == IN_DOUBT:
             finding = MEET if meet_along_edge(a, b, p, q) else NO_EDGES_MEET
-        elif closely and finding == NO_EDGES_MEET and is_filled(b) and locate(b, p):
+        elif in_full and finding == NO_EDGES_MEET and is_filled(b) and locate(b, p):
             finding = MEET
         most = max(most, finding)
     return most
@@ -198,11 +206,11 @@ cdef inline int look_along_outline(const Geom* a, const Geom* b, bint closely) e
 cdef inline int meet_along_outlines(const Geom* a, const Geom* b) except -1 nogil:
     if is_better_searched(a, b):
         a, b = b, a
-    cdef int finding = look_along_outline(a, b, False)
+    cdef int finding = classify_outline(a, b, False)
     if finding == NO_EDGES_MEET:
         return vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM
-    return (finding == MEET or look_along_outline(b, a, False) == MEET
-            or look_along_outline(a, b, True) == MEET or look_along_outline(b, a, True) == MEET)
+    return (finding == MEET or classify_outline(b, a, False) == MEET
+            or classify_outline(a, b, True) == MEET or classify_outline(b, a, True) == MEET)
 
 
 cdef inline int interiors_meet(const Geom* a, const Geom* b) except -1 nogil:
@@ -211,7 +219,7 @@ cdef inline int interiors_meet(const Geom* a, const Geom* b) except -1 nogil:
     if reach.total > 0:
         return (vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM
                 or outlines_gap(a, b, &reach, -1) < 0)
-    if a.winding and b.winding and <long long>a.count * b.count <= 1024:
+    if a.winding and b.winding and <long long>a.count * b.count <= MAX_SAT_WORK:
         return convex_sat(a, b) < 0
     if a.count == 1:
         return is_interior(b, vertices(a)[0])

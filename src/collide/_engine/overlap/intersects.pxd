@@ -1,4 +1,9 @@
-# Whether two shapes hit. Exact.
+# Whether two shapes meet. Exact.
+#
+# AABBs go first, then the floating-point filters for circles and boxes, then SAT for small convex
+# shapes. The general test rests on this: two shapes meet if their outlines come within the sum
+# of their radii, and otherwise only if one holds a whole ring of the other, which any one vertex
+# of that ring shows. A compound meets what any of its parts meets.
 
 from collide._engine.base.aabb cimport boxes_meet, centre_of, magnitude, safely_grown
 from collide._engine.base.constants cimport EPSILON, TINY
@@ -24,19 +29,6 @@ from collide._engine.shape.kind cimport (
 )
 
 
-cdef inline int meets(const Geom* a, const Geom* b) except -1 nogil:
-    """`hits` under the default rule, with the cheapest answers inline."""
-    cdef Estimate gap
-    if is_disc_kind(a.kind) and is_disc_kind(b.kind):
-        gap = circles_gap(a.fields.position, b.fields.position,
-                          a.radius + b.radius)
-        if is_sure(gap):
-            return gap.gap < 0
-    elif a.kind == RECT and b.kind == RECT:
-        return boxes_meet(a.box, b.box)
-    return geom_intersects(a, b, rule_of(True, 0))
-
-
 cdef inline bint is_axis_aligned(const Geom* g) noexcept nogil:
     return is_box(g) and (g.axis.x == 0 or g.axis.y == 0)
 
@@ -58,8 +50,8 @@ cdef inline bint incircles_overlap(const Geom* a, const Geom* b) noexcept nogil:
     """True only if two polygons meet; see `find_incircle`."""
     cdef Vec offset = minus(a.fields.position, b.fields.position)
     cdef double reach = a.fields.incircle.radius + b.fields.incircle.radius
-    return dot(offset, offset) < reach * reach and lesser(a.fields.incircle.radius,
-                                                          b.fields.incircle.radius) > 0
+    return (dot(offset, offset) < reach * reach
+            and lesser(a.fields.incircle.radius, b.fields.incircle.radius) > 0)
 
 
 cdef inline bint apart_along_centres(const Geom* a, const Geom* b) noexcept nogil:
@@ -71,6 +63,7 @@ cdef inline bint apart_along_centres(const Geom* a, const Geom* b) noexcept nogi
 
 
 cdef inline int closed_shapes_meet(const Geom* a, const Geom* b, double margin) except -1 nogil:
+    """For shapes that are not compounds and whose AABBs meet, the simpler first."""
     cdef Reach reach = reach_of(a.radius, b.radius, margin)
     if reach.total == 0:
         if is_axis_aligned(a) and is_axis_aligned(b):
@@ -79,7 +72,7 @@ cdef inline int closed_shapes_meet(const Geom* a, const Geom* b, double margin) 
             return True
         if a.count == 1:
             return locate(b, a.corners[0]) != 0
-        if is_convex(a) and is_convex(b) and <long long>a.count * b.count <= 1024:
+        if is_convex(a) and is_convex(b) and <long long>a.count * b.count <= MAX_SAT_WORK:
             return not apart_along_centres(a, b) and convex_sat(a, b) <= 0
     if margin == 0 and b.count > FEW_EDGES and surely_clear(b, a):
         return locate(b, vertices(a)[0]) != 0
@@ -116,3 +109,15 @@ cdef inline int geom_intersects(const Geom* a, const Geom* b, Rule rule) except 
                 (a.winding or a.radius > 0) and (b.winding or b.radius > 0))):
             return gap.gap < 0
     return closed_shapes_meet(a, b, rule.margin) if rule.touching else interiors_meet(a, b)
+
+
+cdef inline int meets(const Geom* a, const Geom* b) except -1 nogil:
+    """`geom_intersects` under the default rule, with the cheapest answers inline."""
+    cdef Estimate gap
+    if is_disc_kind(a.kind) and is_disc_kind(b.kind):
+        gap = circles_gap(a.fields.position, b.fields.position, a.radius + b.radius)
+        if is_sure(gap):
+            return gap.gap < 0
+    elif a.kind == RECT and b.kind == RECT:
+        return boxes_meet(a.box, b.box)
+    return geom_intersects(a, b, rule_of(True, 0))

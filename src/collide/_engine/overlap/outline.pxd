@@ -1,4 +1,10 @@
-# Exact facts about the outlines of shapes that are not compounds. Radii play no part here.
+# Exact tests on the outlines of shapes that are not compounds: where a point lies, whether edges
+# meet or come within a distance, and SAT. Radii play no part unless a `Reach` is given.
+#
+# A point is located by the even-odd rule, counting the edges that cross a ray to its right
+# (GEOS's RayCrossingCounter). Edges are paired through the larger outline's BVH. The separating
+# axis theorem (SAT) says that convex shapes are apart only if one lies wholly beyond an edge of
+# the other; here each side is decided by the exact `orient`.
 
 from libc.math cimport INFINITY, fabs
 
@@ -36,7 +42,8 @@ cdef inline int locate_by_scan(const Geom* g, Vec p) noexcept nogil:
     cdef Vec a, b
     for edge in range(g.count):
         a, b = edge_start(g, edge), edge_end(g, edge)
-        if g.count <= 8 or (a.y - p.y) * (b.y - p.y) <= 0:
+        # On a small ring the branch would cost more than the test that it saves.
+        if g.count <= FEW_CORNERS or (a.y - p.y) * (b.y - p.y) <= 0:
             place = with_edge(place, against_edge(p, a, b))
     return place
 
@@ -57,6 +64,7 @@ cdef inline int locate(const Geom* g, Vec p) except -1 nogil:
 
 
 cdef inline bint is_to_one_side(const Geom* shape, Vec p, Vec q) noexcept nogil:
+    """A filter: true only if the whole shape is strictly on one side of the line pq."""
     cdef const Vec* points = vertices(shape)
     cdef Vec along = minus(q, p)
     cdef double low = INFINITY, high = -INFINITY
@@ -69,17 +77,20 @@ cdef inline bint is_to_one_side(const Geom* shape, Vec p, Vec q) noexcept nogil:
 
 
 cdef inline bint surely_clear(const Geom* g, const Geom* shape) noexcept nogil:
-    """True only if no edge of a large polygon meets a small shape. It looks in the raster alone."""
+    """A filter: true only if no edge of a large polygon meets a small shape.
+
+    It tries the edges in the cells of the point-location grid that the shape's AABB covers.
+    """
     cdef const PointGrid* point_grid = built_point_grid(g)
     cdef const unsigned int* cells
     cdef unsigned int at, edge
     cdef int row
-    if point_grid == NULL or shape.count > 8:
+    if point_grid == NULL or shape.count > FEW_CORNERS:
         return False
-    cdef int left = column_of(point_grid, shape.box.min_x), right = column_of(point_grid,
-                                                                              shape.box.max_x)
+    cdef int left = column_of(point_grid, shape.box.min_x)
+    cdef int right = column_of(point_grid, shape.box.max_x)
     cdef int low = row_of(point_grid, shape.box.min_y), high = row_of(point_grid, shape.box.max_y)
-    if high - low > 32:
+    if high - low > MAX_CLEARANCE_ROWS:
         return False
     for row in range(low, high + 1):
         cells = point_grid.cells + row * point_grid.columns
@@ -132,7 +143,7 @@ cdef inline int outlines_meeting(const Geom* a, const Geom* b, int enough) excep
 
 
 cdef inline int edges_gap(Vec a, Vec b, Vec c, Vec d, const Reach* reach) noexcept nogil:
-    """The sign of: the distance between the edges ab and cd, less a positive reach."""
+    """As `point_gap`, for the distance between the edges ab and cd. The reach is positive."""
     if same(a, b):
         return edge_gap(a, c, d, reach)
     if same(c, d):
@@ -187,7 +198,7 @@ cdef inline int gap_beyond_edges(const Geom* a, const Geom* b) noexcept nogil:
 
 
 cdef inline int convex_sat(const Geom* a, const Geom* b) noexcept nogil:
-    """Separating axes for convex shapes whose boxes meet: 1 if they are apart.
+    """SAT for convex shapes whose boxes meet: 1 if they are apart.
 
     If both have an area, 0 means that they only touch, and -1 that they overlap.
     """

@@ -1,8 +1,10 @@
-# Follows one edge through two outlines, noting exactly which of them fills each side of it.
+# Relates two shapes along one edge, by labelling exactly which of them fills each side of it.
 #
 # This settles the hard cases of `contains` and `touching=False`: outlines that run along each
-# other, cross at vertices, cross themselves or double back. Every region that two outlines make
-# borders some edge, so following the edges sees them all.
+# other, cross at vertices, cross themselves or double back. The edge is cut wherever another
+# edge meets it, the cuts are sorted exactly, and a label is carried from each stretch to the next.
+# Every region that two outlines make borders some edge, so following the edges sees them all.
+# The model is GEOS's relate operation, but no crossing point is ever computed or rounded.
 
 from libc.stdlib cimport free, qsort
 
@@ -24,24 +26,25 @@ cdef enum:
 
 
 cdef enum:
+    # The sides of an edge, as bits.
     LEFT = 1
     RIGHT = 2
     BOTH = 3
 
 
-cdef struct Cover:
+cdef struct SideLabel:
     # How one shape covers a stretch of the edge.
     int sides  # those that it fills
     int along  # how many of its edges run along the stretch
 
 
 cdef struct Event:
-    # A change in one shape's cover, where the line from `start` to `end` crosses the edge.
+    # A change in one shape's label, where the line from `start` to `end` crosses the edge.
     Vec start
     Vec end
     const Vec* edge
-    int shape
-    Cover change
+    int shape  # 0 for a, and 1 for b
+    SideLabel change
 
 
 cdef inline int compare_places(const Event* a, const Event* b) noexcept nogil:
@@ -55,8 +58,8 @@ cdef inline int compare_events(const void* first, const void* second) noexcept n
             or a.change.along - b.change.along)
 
 
-cdef inline bint is_passed(Vec p, Vec tip, Vec q) noexcept nogil:
-    """Whether the angle of the spoke from p to `tip` is over zero, and at most that of pq."""
+cdef inline bint is_turned_past(Vec p, Vec tip, Vec q) noexcept nogil:
+    """Whether the angle of the direction from p to `tip` is over zero, and at most that of pq."""
     if tip.y == p.y and tip.x >= p.x:
         return False
     if points_down(minus(tip, p)) != points_down(minus(q, p)):
@@ -65,10 +68,11 @@ cdef inline bint is_passed(Vec p, Vec tip, Vec q) noexcept nogil:
 
 
 cdef inline int fills_left_of_start(const Geom* g, Vec p, Vec q) except -1 nogil:
-    """At a hair along the edge from p, and a far finer hair to its left.
+    """Whether the shape fills the left side of the edge pq, just after p.
 
-    `locate` answers for a hair to the right of p and a finer one up. On the way round p from
-    there, each edge that is passed flips the answer.
+    This is symbolic perturbation (Edelsbrunner and Muecke, "Simulation of Simplicity", 1990).
+    The half-open rule of `locate` answers for p moved by (e, e * e), with e infinitesimal.
+    Turning that offset about p until it is just left of pq, each edge passed flips the answer.
     """
     cdef bint odd = locate(g, p) & ODD
     cdef Nearby edges
@@ -76,7 +80,7 @@ cdef inline int fills_left_of_start(const Geom* g, Vec p, Vec q) except -1 nogil
     start_nearby(&edges, g, point_box(p))
     while (edge := next_nearby(&edges)) != NO_ITEM:
         if on_edge(p, edge_start(g, edge), edge_end(g, edge)):
-            odd ^= is_passed(p, edge_start(g, edge), q) ^ is_passed(p, edge_end(g, edge), q)
+            odd ^= is_turned_past(p, edge_start(g, edge), q) ^ is_turned_past(p, edge_end(g, edge), q)
     return odd
 
 
@@ -109,7 +113,7 @@ cdef inline int add_collinear(Buffer* events, const Vec* edge, Vec a, Vec b,
 
 
 cdef inline int add_events(Buffer* events, const Vec* edge, const Geom* g, int shape,
-                           Cover* first) except -1 nogil:
+                           SideLabel* first) except -1 nogil:
     cdef Nearby others
     cdef int other, side_a, side_b
     cdef Vec a, b
@@ -130,7 +134,7 @@ cdef inline int add_events(Buffer* events, const Vec* edge, const Geom* g, int s
     return 0
 
 
-cdef inline int facts_of(Cover a, Cover b) noexcept nogil:
+cdef inline int relate_labels(SideLabel a, SideLabel b) noexcept nogil:
     cdef bint a_is_line = a.along > 0 and a.sides == 0, b_is_line = b.along > 0 and b.sides == 0
     cdef bint meet = (a.sides & b.sides or (a_is_line and (b_is_line or b.sides == BOTH))
                       or (b_is_line and a.sides == BOTH))
@@ -138,30 +142,30 @@ cdef inline int facts_of(Cover a, Cover b) noexcept nogil:
     return INTERIORS_MEET * (meet != 0) | B_LEAVES_A * (leaves != 0)
 
 
-cdef inline int facts_through(Event* events, Py_ssize_t count, Cover* covers) noexcept nogil:
-    cdef int facts = facts_of(covers[0], covers[1])
+cdef inline int relate_events(Event* events, Py_ssize_t count, SideLabel* labels) noexcept nogil:
+    cdef int relations = relate_labels(labels[0], labels[1])
     cdef Py_ssize_t i
     if count > 1:
         qsort(events, count, sizeof(Event), compare_events)
     for i in range(count):
-        covers[events[i].shape].sides ^= events[i].change.sides
-        covers[events[i].shape].along += events[i].change.along
+        labels[events[i].shape].sides ^= events[i].change.sides
+        labels[events[i].shape].along += events[i].change.along
         if i + 1 == count or compare_places(events + i, events + i + 1) != 0:
-            facts |= facts_of(covers[0], covers[1])
-    return facts
+            relations |= relate_labels(labels[0], labels[1])
+    return relations
 
 
-cdef inline int facts_along(Vec p, Vec q, const Geom* a, const Geom* b) except -1 nogil:
-    """The facts that hold on, or right beside, some stretch of the edge from p to q."""
+cdef inline int relate_along_edge(Vec p, Vec q, const Geom* a, const Geom* b) except -1 nogil:
+    """The relations that hold on, or right beside, some stretch of the edge from p to q."""
     cdef Buffer events = new_buffer()
-    cdef Cover covers[2]
+    cdef SideLabel labels[2]
     cdef Vec edge[2]
     if same(p, q):
         return 0
     edge[0], edge[1] = p, q
     try:
-        add_events(&events, edge, a, 0, covers)
-        add_events(&events, edge, b, 1, covers + 1)
-        return facts_through(<Event*>events.items, events.count, covers)
+        add_events(&events, edge, a, 0, labels)
+        add_events(&events, edge, b, 1, labels + 1)
+        return relate_events(<Event*>events.items, events.count, labels)
     finally:
         free(events.items)

@@ -22,7 +22,7 @@ cdef inline AABB box_around_posed(AABB b, Pose pose) noexcept nogil:
     cdef Vec half = vec(0.5 * (b.max_x - b.min_x), 0.5 * (b.max_y - b.min_y))
     # A turned box's angle is added to the pose's, and that sum may round or snap.
     cdef double slack = (32 * EPSILON * (magnitude(b) + largest(centre) + largest(pose.position))
-                         + 1e-6 * (half.x + half.y))
+                         + ANGLE_SUM_ERROR * (half.x + half.y))
     half = vec(half.x * fabs(pose.axis.x) + half.y * fabs(pose.axis.y) + slack,
                half.x * fabs(pose.axis.y) + half.y * fabs(pose.axis.x) + slack)
     return box(centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y)
@@ -36,7 +36,7 @@ cdef inline Pose undoing(Pose pose) noexcept nogil:
 
 cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* other,
                                  Rule rule) except -1 nogil:
-    """As `hits` on the placed compound. It places only the parts that are near the other."""
+    """As `geom_intersects` on the placed compound. It places only the parts that are near the other."""
     cdef AABB near = safely_grown(other.box, rule.margin)
     cdef Nearby parts
     cdef Geom placed
@@ -44,7 +44,7 @@ cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* ot
     if is_empty(near) or is_empty(compound.box):
         return False
     start_nearby(&parts, compound, grown(box_around_posed(near, undoing(pose)),
-                                         2e-6 * longer_side(compound.box)
+                                         2 * ANGLE_SUM_ERROR * longer_side(compound.box)
                                          + 32 * EPSILON * magnitude(compound.box)))
     clear(&placed)
     try:

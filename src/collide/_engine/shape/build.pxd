@@ -42,8 +42,8 @@ cdef inline void drop_caches(Geom* g) noexcept nogil:
     if g.caches.pieces != NULL:
         release(g.caches.pieces)
     free(g.caches.pieces)
-    free(g.caches.tree)
-    free(g.caches.cells)
+    free(g.caches.bvh)
+    free(g.caches.ray_grid)
     free(g.caches.point_grid)
     free(g.caches)
     g.caches = NULL
@@ -85,6 +85,7 @@ cdef inline int convex_winding(const Vec* ring, int count) noexcept nogil:
         turns += sign(orient(a, b, c))
         if turns != i + 1 and turns != -i - 1:
             return 0
+        # A star turns one way too, but has more than one local minimum.
         lows += (b.y < a.y) & (b.y <= c.y)
         a, b = b, c
     return sign(turns) if lows == 1 else 0
@@ -187,9 +188,12 @@ cdef inline int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
 
 cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
     cdef int i
+    cdef Fields unturned
     if (g.kind == RECT and pose.angle != 0) or (g.kind == ORIENTED_BOX and g.fields.box.angle == 0):
-        set_turned_primitive(placed, ORIENTED_BOX, posed_fields(ORIENTED_BOX, rect_as_obb(
-            g.fields) if g.kind == RECT else g.fields, pose[0]), pose.axis)
+        # The box takes the pose's own angle, whose sine and cosine are known already.
+        unturned = rect_as_obb(g.fields) if g.kind == RECT else g.fields
+        set_turned_primitive(placed, ORIENTED_BOX, posed_fields(ORIENTED_BOX, unturned, pose[0]),
+                             pose.axis)
     elif is_primitive(g.kind):
         set_primitive(placed, g.kind, posed_fields(g.kind, g.fields, pose[0]))
     elif g.kind == COMPOUND:

@@ -117,8 +117,8 @@ cdef inline AABB obb_box(Fields f, Vec axis) noexcept nogil:
 cdef inline bint obb_is_convex(Fields f) noexcept nogil:
     """Rounding can fold the corners of a box that is very thin for its place."""
     cdef Vec half = half_size(f)
-    return lesser(half.x,
-                  half.y) > 1e-14 * (fabs(f.box.x) + fabs(f.box.y) + greater(half.x, half.y))
+    cdef double size = fabs(f.box.x) + fabs(f.box.y) + greater(half.x, half.y)
+    return lesser(half.x, half.y) > THINNEST_BOX * size
 
 
 cdef inline double radius_in(int kind, Fields f) noexcept nogil:

@@ -24,7 +24,7 @@ cdef struct Geom:
     AABB box
     unsigned char kind
     signed char winding  # 1 or -1 if strictly convex, counter-clockwise or clockwise; else 0
-    unsigned char is_passing  # made for one row of an array
+    unsigned char is_passing  # made for one row of an array, and so not worth an index
     int count  # of vertices, or of a compound's parts
     double radius
     Fields fields
@@ -39,12 +39,12 @@ cdef struct Geom:
 
 cdef struct Caches:
     # Built on demand by any thread, and never changed once published.
-    BVH* tree  # over parts or edges
-    RayGrid* cells  # over parts
+    BVH* bvh  # over parts or edges
+    RayGrid* ray_grid  # over parts
     PointGrid* point_grid
     Geom* pieces  # a compound of convex shapes
-    int64_t edge_scans
-    int64_t point_scans
+    int64_t edge_scans  # how often the edges were scanned for want of a BVH
+    int64_t point_scans  # how many points were located without a point-location grid
 
 
 cdef inline const Vec* vertices(const Geom* g) noexcept nogil:
@@ -73,6 +73,15 @@ cdef inline bint is_convex(const Geom* g) noexcept nogil:
 cdef inline bint is_degenerate(const Geom* g) noexcept nogil:
     """For a convex shape: whether it has no area."""
     return g.count <= 2 and g.radius == 0
+
+
+cdef inline int part_count(const Geom* g) noexcept nogil:
+    """A shape that is no compound is its own one part."""
+    return g.count if g.kind == COMPOUND else 1
+
+
+cdef inline const Geom* part_of(const Geom* g, int part) noexcept nogil:
+    return <const Geom*>g.parts + part if g.kind == COMPOUND else g
 
 
 cdef inline int edge_count(const Geom* g) noexcept nogil:

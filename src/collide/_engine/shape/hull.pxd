@@ -1,4 +1,7 @@
-# The exact convex hull, by Andrew's monotone chain.
+# The exact convex hull, by Andrew's monotone chain (1979).
+#
+# With the points sorted by x, the lower hull is built from left to right, dropping each corner
+# that fails to turn left, and the upper hull likewise on the way back.
 
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp

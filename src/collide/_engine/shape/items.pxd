@@ -1,11 +1,9 @@
-# Builds a shape's indexes on demand.
+# Searches a shape's items, which are a compound's parts or an outline's edges.
 #
-# Threads that race each build their own, and all but the first to publish throw theirs away.
-# An outline is indexed only once scanning it has cost about as much as indexing would, so a shape
-# that is used once never pays for an index.
-#
-# Goes through a shape's items, which are a compound's parts or an outline's edges: one by one
-# if they are few, else through an index that is built on demand.
+# A few items are scanned. Many are searched through an index, which is built on demand and kept
+# with the shape. An outline is indexed only once scanning it has cost about as much as indexing
+# would, so a shape that is used once never pays for an index. Threads that race each build their
+# own, and all but the first to publish throw theirs away. No result depends on which indexes exist.
 
 from libc.math cimport fabs
 from libc.stdlib cimport free
@@ -27,18 +25,12 @@ from collide._engine.shape.geom cimport Caches, Geom, edge_count, edge_end, edge
 from collide._engine.shape.kind cimport COMPOUND, ORIENTED_BOX, RECT, is_disc_kind
 
 
-cdef enum:
-    FEW_PARTS = 6
-    MANY_PARTS = 32
-    FEW_EDGES = 24
-
-
 cdef inline int item_count(const Geom* g) noexcept nogil:
     return g.count if g.kind == COMPOUND else edge_count(g)
 
 
 cdef inline bint has_many_parts(const Geom* g) noexcept nogil:
-    """Whether casts at it are worth a grid of cells."""
+    """Whether casts at it are worth a ray grid."""
     return g.kind == COMPOUND and g.count > MANY_PARTS
 
 
@@ -50,7 +42,7 @@ cdef inline AABB item_box(const Geom* g, int item) noexcept nogil:
 
 cdef inline const BVH* built_bvh(const Geom* g) noexcept nogil:
     cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
-    return <BVH*>load_pointer(&caches.tree) if caches != NULL else NULL
+    return <BVH*>load_pointer(&caches.bvh) if caches != NULL else NULL
 
 
 cdef inline const PointGrid* built_point_grid(const Geom* g) noexcept nogil:
@@ -58,12 +50,64 @@ cdef inline const PointGrid* built_point_grid(const Geom* g) noexcept nogil:
     return <PointGrid*>load_pointer(&caches.point_grid) if caches != NULL else NULL
 
 
+cdef inline void publish(void* slot, void* block) noexcept nogil:
+    if not publish_pointer(slot, block):
+        free(block)
+
+
+cdef inline Caches* caches_of(const Geom* g) except NULL nogil:
+    cdef void* slot = <void*>&g.caches
+    if load_pointer(slot) == NULL:
+        publish(slot, allocate_zeros(1, sizeof(Caches)))
+    return <Caches*>load_pointer(slot)
+
+
+cdef inline AABB* item_boxes(const Geom* g) except NULL nogil:
+    cdef AABB* boxes = <AABB*>allocate(item_count(g), sizeof(AABB))
+    cdef int i
+    for i in range(item_count(g)):
+        boxes[i] = item_box(g, i)
+    return boxes
+
+
+cdef inline int index_items(const Geom* g) except -1 nogil:
+    """Notes that the items are wanted, and builds their BVH if it is due."""
+    cdef Caches* caches = caches_of(g)
+    if g.kind != COMPOUND and add_atomically(&caches.edge_scans, 1) < SCANS_PER_BVH:
+        return 0
+    cdef AABB* boxes = item_boxes(g)
+    try:
+        publish(&caches.bvh, build_bvh(boxes, item_count(g)))
+    finally:
+        free(boxes)
+    return 0
+
+
+cdef inline int index_for_casts(const Geom* g) except -1 nogil:
+    cdef Caches* caches = caches_of(g)
+    cdef AABB* boxes = item_boxes(g)
+    try:
+        publish(&caches.ray_grid, build_ray_grid(boxes, g.count, g.box))
+    finally:
+        free(boxes)
+    return 0
+
+
+cdef inline int index_fill(const Geom* g, Py_ssize_t points) except -1 nogil:
+    """Notes that so many points are to be located, and builds the point-location grid if it is due."""
+    cdef Caches* caches = caches_of(g)
+    if built_point_grid(g) == NULL and add_atomically(&caches.point_scans,
+                                                      points) >= SCANS_PER_POINT_GRID:
+        publish(&caches.point_grid, build_point_grid(g.ring, g.following, g.count, g.box))
+    return 0
+
+
 cdef inline const RayGrid* ray_grid_of(const Geom* g) except NULL nogil:
     cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
-    if caches == NULL or load_pointer(&caches.cells) == NULL:
+    if caches == NULL or load_pointer(&caches.ray_grid) == NULL:
         index_for_casts(g)
         caches = caches_of(g)
-    return <RayGrid*>load_pointer(&caches.cells)
+    return <RayGrid*>load_pointer(&caches.ray_grid)
 
 
 cdef inline int find_bvh(const Geom* g, const BVH** tree) except -1 nogil:
@@ -82,21 +126,22 @@ cdef inline Vec needle_direction(const Geom* g) noexcept nogil:
     cdef const Vec* v = vertices(g)
     cdef Vec along = vec(0, 0), edge
     cdef int i
-    if g.kind == COMPOUND or g.count > 8:
+    if g.kind == COMPOUND or g.count > FEW_CORNERS:
         return along
     for i in range(g.count):
         edge = minus(v[i], v[i - 1 if i else g.count - 1])
         if dot(edge, edge) > dot(along, along):
             along = edge
     cdef Slab slab = slab_along(along, v, g.count, g.radius)
-    return along if 8 * (slab.high - slab.low) <= dot(along, along) else vec(0, 0)
+    return along if NEEDLE_ASPECT * (slab.high - slab.low) <= dot(along, along) else vec(0, 0)
 
 
 cdef inline Slab slab_around(const Geom* g, double margin) noexcept nogil:
+    """A slab that holds the shape, where that fits it much better than its AABB does."""
     if is_disc_kind(g.kind) or g.kind == RECT or g.kind == COMPOUND:
         return no_slab()
-    if g.kind == ORIENTED_BOX and (fabs(g.fields.box.width) < 8 * fabs(g.fields.box.height)
-                                   < 64 * fabs(g.fields.box.width)):
+    cdef Vec half = half_size(g.fields)
+    if g.kind == ORIENTED_BOX and greater(half.x, half.y) < NEEDLE_ASPECT * lesser(half.x, half.y):
         return no_slab()
     cdef Vec along = needle_direction(g)
     if along.y == 0:
@@ -154,7 +199,7 @@ cdef inline int next_nearby_facing(Nearby* nearby, const Geom* other, double rea
 
 
 cdef inline bint is_better_searched(const Geom* a, const Geom* b) noexcept nogil:
-    """Whether to seek b's edges in a, not a's in b. A passing shape is not worth an index."""
+    """Whether to seek b's edges in a, not a's in b. A temporary shape is not worth an index."""
     if a.is_passing != b.is_passing and min(a.count, b.count) > FEW_EDGES:
         return b.is_passing
     return a.count > b.count
@@ -171,14 +216,14 @@ cdef struct Ranked:
 
 
 cdef inline int start_ranked(Ranked* ranked, const Geom* g, Probe probe) except -1 nogil:
-    cdef const RayGrid* cells
+    cdef const RayGrid* ray_grid
     cdef const BVH* tree
     ranked.geom, ranked.next_item, ranked.count = g, 0, item_count(g)
     ranked.search.probe, ranked.indexed = probe, True
     if probe.moving and has_many_parts(g):
-        cells = ray_grid_of(g)
-        if suits_ray_grid(cells, probe.box):
-            start_grid_search(&ranked.search, cells)
+        ray_grid = ray_grid_of(g)
+        if suits_ray_grid(ray_grid, probe.box):
+            start_grid_search(&ranked.search, ray_grid)
             return 0
     find_bvh(g, &tree)
     ranked.indexed = tree != NULL
@@ -196,60 +241,3 @@ cdef inline int next_ranked(Ranked* ranked, double limit) noexcept nogil:
             ranked.next_item = item + 1
             return item
     return NO_ITEM
-
-
-cdef enum:
-    SCANS_PER_BVH = 12
-    SCANS_PER_POINT_GRID = 96
-
-
-cdef inline void publish(void* slot, void* block) noexcept nogil:
-    if not publish_pointer(slot, block):
-        free(block)
-
-
-cdef inline Caches* caches_of(const Geom* g) except NULL nogil:
-    cdef void* slot = <void*>&g.caches
-    if load_pointer(slot) == NULL:
-        publish(slot, allocate_zeros(1, sizeof(Caches)))
-    return <Caches*>load_pointer(slot)
-
-
-cdef inline AABB* item_boxes(const Geom* g) except NULL nogil:
-    cdef AABB* boxes = <AABB*>allocate(item_count(g), sizeof(AABB))
-    cdef int i
-    for i in range(item_count(g)):
-        boxes[i] = item_box(g, i)
-    return boxes
-
-
-cdef inline int index_items(const Geom* g) except -1 nogil:
-    """Notes that the items are wanted, and builds their tree if it is due."""
-    cdef Caches* caches = caches_of(g)
-    if g.kind != COMPOUND and add_atomically(&caches.edge_scans, 1) < SCANS_PER_BVH:
-        return 0
-    cdef AABB* boxes = item_boxes(g)
-    try:
-        publish(&caches.tree, build_bvh(boxes, item_count(g)))
-    finally:
-        free(boxes)
-    return 0
-
-
-cdef inline int index_for_casts(const Geom* g) except -1 nogil:
-    cdef Caches* caches = caches_of(g)
-    cdef AABB* boxes = item_boxes(g)
-    try:
-        publish(&caches.cells, build_ray_grid(boxes, g.count, g.box))
-    finally:
-        free(boxes)
-    return 0
-
-
-cdef inline int index_fill(const Geom* g, Py_ssize_t points) except -1 nogil:
-    """Notes that so many points are to be located, and builds the raster if it is due."""
-    cdef Caches* caches = caches_of(g)
-    if built_point_grid(g) == NULL and add_atomically(&caches.point_scans,
-                                                      points) >= SCANS_PER_POINT_GRID:
-        publish(&caches.point_grid, build_point_grid(g.ring, g.following, g.count, g.box))
-    return 0

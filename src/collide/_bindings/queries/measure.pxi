@@ -5,11 +5,12 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, NAN
 from libc.string cimport memset
 
+from collide._engine.base.constants cimport SMALL_OUTLINE
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
 from collide._engine.distance.distance cimport geom_closest_points, geom_distance
-from collide._engine.distance.edge cimport SMALL_OUTLINE, foot_on_edge, step_to_surfaces
+from collide._engine.distance.edge cimport foot_on_edge, step_to_surfaces
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.rule cimport rule_of
 from collide._engine.shape.fields cimport radius_in

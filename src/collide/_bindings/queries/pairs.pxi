@@ -4,6 +4,7 @@ cimport cython
 cimport numpy as cnp
 from libc.stdlib cimport free
 
+from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS, MAX_PAIRS_ROWS, PAIRS_GRAIN
 from collide._engine.base.memory cimport Buffer, allocate_zeros, new_buffer
 from collide._engine.index.spatial_hash cimport fill_columns
 

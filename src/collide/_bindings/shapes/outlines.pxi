@@ -3,6 +3,7 @@
 from libc.math cimport M_PI, ceil, fabs
 from libc.stdlib cimport free
 
+from collide._engine.base.constants cimport MAX_SEGMENTS
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.rotation cimport axis_at
 from collide._engine.base.vec cimport Vec, vec

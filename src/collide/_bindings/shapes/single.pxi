@@ -5,6 +5,7 @@ cimport numpy as cnp
 from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport empty_box, is_empty
+from collide._engine.base.constants cimport MAX_COMPOUND_DEPTH, MAX_COMPOUND_VERTICES, MAX_PARTS
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.vec cimport Vec
 from collide._engine.decompose.pieces cimport cut_into_pieces
@@ -12,7 +13,7 @@ from collide._engine.shape.build cimport (
     copy_geom, find_incircle, finish_compound, place_geom, release, reserve_parts, scale_geom,
 )
 from collide._engine.shape.fields cimport field_count, fields_of
-from collide._engine.shape.geom cimport Geom, clear
+from collide._engine.shape.geom cimport Geom, clear, part_count, part_of
 from collide._engine.shape.kind cimport (
     CAPSULE, CIRCLE, COMPOUND, ORIENTED_BOX, POINT, POLYGON, POLYLINE, RECT, SEGMENT, is_primitive,
 )

@@ -9,28 +9,28 @@ from libc.math cimport fabs, isfinite
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.base.constants cimport MAX_ANGLE
+from collide._engine.base.constants cimport MAX_ANGLE, MAX_VERTICES
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.shape.build cimport finish_outline, is_valid, reserve_outline
 from collide._engine.shape.fields cimport Fields, axis_of, fields_are_valid, in_range
 from collide._engine.shape.geom cimport Geom, shape_primitive
-from collide._engine.shape.kind cimport POLYGON
+from collide._engine.shape.kind cimport CAPSULE, CIRCLE, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT
 
 from itertools import islice
 
 import numpy as np
 
 
-cdef tuple FIELD_NAMES = (
-    ("x", "y"),
-    ("x", "y", "radius"),
-    ("x", "y", "width", "height"),
-    ("x", "y", "width", "height", "angle"),
-    ("x1", "y1", "x2", "y2"),
-    ("x1", "y1", "x2", "y2", "radius"),
-)
+cdef dict FIELD_NAMES = {
+    POINT: ("x", "y"),
+    CIRCLE: ("x", "y", "radius"),
+    RECT: ("x", "y", "width", "height"),
+    ORIENTED_BOX: ("x", "y", "width", "height", "angle"),
+    SEGMENT: ("x1", "y1", "x2", "y2"),
+    CAPSULE: ("x1", "y1", "x2", "y2", "radius"),
+}
 cdef object COMPLEX = np.complexfloating
 
 

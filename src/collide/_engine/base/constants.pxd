@@ -42,3 +42,62 @@ cdef enum:
     MAX_DIMS = 32
     # More threads than this cost more to start than they save.
     MAX_WORKERS = 256
+
+
+# Shapes, and the searches within one.
+
+cdef enum:
+    # Up to these counts, scanning a compound's parts or an outline's edges beats its BVH.
+    FEW_PARTS = 6
+    FEW_EDGES = 24
+    # Above this many parts, casts repay the building of a ray grid.
+    MANY_PARTS = 32
+    # An outline's index costs about as much to build as this many scans of its edges.
+    SCANS_PER_BVH = 12
+    SCANS_PER_POINT_GRID = 96
+    # A filter may read every vertex of a shape this small for each candidate that it tries.
+    FEW_CORNERS = 8
+    # Shapes of up to this many vertices find their distance by trying every vertex and edge.
+    SMALL_OUTLINE = 16
+    # SAT is quadratic, so it takes only pairs whose vertex counts multiply to at most this.
+    MAX_SAT_WORK = 1024
+    # A shape this many times longer than wide is searched for with a slab, as well as its AABB.
+    NEEDLE_ASPECT = 8
+    # A shape that covers more rows of a point-location grid than this is quicker in the BVH.
+    MAX_CLEARANCE_ROWS = 32
+    # Small pieces keep the cost of a contact local, so even a convex polygon is cut once it has
+    # more than MAX_UNCUT_VERTICES.
+    PIECE_VERTICES = 16
+    MAX_UNCUT_VERTICES = 32
+
+cdef extern from * nogil:
+    # An OBB thinner than this share of its coordinates may have corners that rounding has folded.
+    const double THINNEST_BOX "1e-14"
+    # The most that rounding or snapping changes the sum of two angles of up to MAX_ANGLE.
+    const double ANGLE_SUM_ERROR "1e-6"
+    # A cast searches this share beyond its best hit, which is more than a hit's distance can err.
+    const double CAST_OVERSHOOT "1e-6"
+
+cdef enum:
+    # The limits in docs/api.md. They keep counts within an int, and refuse a slip of the hand
+    # before it fills the memory or the stack.
+    MAX_VERTICES = 50_000_000
+    MAX_SEGMENTS = 1_000_000
+    MAX_PARTS = 10_000_000
+    MAX_COMPOUND_VERTICES = 200_000_000
+    MAX_COMPOUND_DEPTH = 64
+    MAX_PAIRS_ROWS = 1 << 29
+    DEFAULT_MAX_PAIRS = 100_000_000  # 1.6 GB of result
+    # The rows that a thread of `pairs` takes at a time: enough to hide the cost of taking them.
+    PAIRS_GRAIN = 4096
+
+
+# Ctrl-C.
+
+cdef enum:
+    # Steps of work between readings of the clock: at most a tenth of a second's worth.
+    WORK_PER_POLL = 1 << 21
+
+cdef extern from * nogil:
+    # Seconds between looks at Python's signals. Each may wait 5 ms for the GIL.
+    const double SIGNAL_INTERVAL "0.05"

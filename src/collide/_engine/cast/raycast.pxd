@@ -8,7 +8,7 @@
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 
 from collide._engine.base.aabb cimport box_holds, point_box
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport CAST_OVERSHOOT, EPSILON, FEW_EDGES
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport cross_of, edge_gap, reach_of
 from collide._engine.base.vec cimport (
@@ -19,7 +19,7 @@ from collide._engine.index.best_first cimport Probe, moving_probe
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.outline cimport locate
 from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
-from collide._engine.shape.items cimport FEW_EDGES, Ranked, next_ranked, start_ranked
+from collide._engine.shape.items cimport Ranked, next_ranked, start_ranked
 from collide._engine.shape.kind cimport COMPOUND
 
 

@@ -4,6 +4,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp
 
 from collide._engine.base.aabb cimport AABB
+from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, PIECE_VERTICES
 from collide._engine.base.memory cimport Buffer, allocate, new_buffer
 from collide._engine.base.platform cimport load_pointer, publish_pointer
 from collide._engine.base.vec cimport Vec, sign

@@ -8,11 +8,11 @@
 from libc.math cimport INFINITY, NAN, sqrt
 
 from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box, is_empty, magnitude
-from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.constants cimport EPSILON, SMALL_OUTLINE, TINY
 from collide._engine.base.predicates cimport APART, CROSSING, edges_meeting, on_edge, orient
 from collide._engine.base.vec cimport Vec, advanced, greater, lesser, minus, vec
 from collide._engine.distance.edge cimport (
-    SMALL_OUTLINE, clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
+    clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
 )
 from collide._engine.index.best_first cimport squared_gap, still_probe
 from collide._engine.index.bvh cimport NO_ITEM
@@ -59,7 +59,7 @@ cdef inline double within_slack(const ClosestPair* best, double squared,
     return greater(squared, least * least)
 
 
-cdef inline bint wins_tie(const EdgeId* edges, const EdgeId* others) noexcept nogil:
+cdef inline bint are_lower_edges(const EdgeId* edges, const EdgeId* others) noexcept nogil:
     cdef int side
     for side in range(2):
         if edges[side].part != others[side].part:
@@ -75,7 +75,8 @@ cdef inline void offer(ClosestPair* best, double squared, const Geom* a, EdgeId 
     cdef int first = best.swapped, second = 1 - first
     cdef EdgeId edges[2]
     edges[first], edges[second] = a_edge, b_edge
-    if gap < best.gap or (gap == best.gap and (not best.found or wins_tie(edges, best.edges))):
+    if gap < best.gap or (gap == best.gap
+                          and (not best.found or are_lower_edges(edges, best.edges))):
         best.gap, best.found = gap, True
         best.edges[first], best.points[first], best.radii[first] = a_edge, on_a, a.radius
         best.edges[second], best.points[second], best.radii[second] = b_edge, on_b, b.radius

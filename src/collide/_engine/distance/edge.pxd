@@ -3,7 +3,7 @@
 
 from libc.math cimport sqrt
 
-from collide._engine.base.constants cimport TINY
+from collide._engine.base.constants cimport SMALL_OUTLINE, TINY
 from collide._engine.base.vec cimport Vec, advanced, clamp, dot, either, greater, minus, times, unit
 
 

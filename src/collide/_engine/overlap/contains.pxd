@@ -8,6 +8,7 @@
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box_holds, is_empty
+from collide._engine.base.constants cimport FEW_CORNERS, FEW_EDGES
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.predicates cimport (
@@ -22,9 +23,7 @@ from collide._engine.overlap.outline cimport (
 from collide._engine.overlap.overlay cimport B_LEAVES_A, relate_along_edge
 from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
 from collide._engine.shape.hull cimport sort_points
-from collide._engine.shape.items cimport (
-    FEW_EDGES, Nearby, narrow_to_edge, next_nearby, start_nearby,
-)
+from collide._engine.shape.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
 from collide._engine.shape.kind cimport COMPOUND, POINT, POLYLINE, RECT
 
 

@@ -8,6 +8,7 @@
 # single points, which only lines can share: their vertices and their crossings are tried in turn.
 
 from collide._engine.base.aabb cimport edge_box, point_box
+from collide._engine.base.constants cimport MAX_SAT_WORK
 from collide._engine.base.expansion cimport Reach, compare_crossings
 from collide._engine.base.predicates cimport (
     CROSSING, ODD, ON_EDGE, TOUCHING, cross_of, dot_of, edges_meeting, on_edge, orient, reach_of,
@@ -176,8 +177,8 @@ cdef inline int classify_edge(const Geom* a, const Geom* b, Vec p, Vec q) except
 
 cdef inline int meet_along_edge(const Geom* a, const Geom* b, Vec p, Vec q) except -1 nogil:
     """Whether the interiors meet on or beside an edge that `classify_edge` left in doubt."""
-    return ((is_interior(a, p) and is_interior(b, p)) or relate_along_edge(p, q, a, b) & INTERIORS_MEET
-            or meet_at_a_crossing(a, b, p, q))
+    return ((is_interior(a, p) and is_interior(b, p))
+            or relate_along_edge(p, q, a, b) & INTERIORS_MEET or meet_at_a_crossing(a, b, p, q))
 
 
 cdef inline int classify_outline(const Geom* a, const Geom* b, bint in_full) except -1 nogil:

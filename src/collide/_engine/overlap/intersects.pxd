@@ -6,7 +6,7 @@
 # of that ring shows. A compound meets what any of its parts meets.
 
 from collide._engine.base.aabb cimport boxes_meet, centre_of, magnitude, safely_grown
-from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.constants cimport EPSILON, FEW_EDGES, MAX_SAT_WORK, TINY
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport APART, TOUCHING, reach_of
 from collide._engine.base.vec cimport Vec, dot, largest, lesser, minus, negated
@@ -21,9 +21,7 @@ from collide._engine.overlap.outline cimport (
 )
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.geom cimport Geom, is_box, is_convex, vertices
-from collide._engine.shape.items cimport (
-    FEW_EDGES, Nearby, narrow_to_shape, next_nearby, start_nearby,
-)
+from collide._engine.shape.items cimport Nearby, narrow_to_shape, next_nearby, start_nearby
 from collide._engine.shape.kind cimport (
     COMPOUND, POLYGON, RECT, complexity, has_closed_form, is_disc_kind,
 )

@@ -9,7 +9,7 @@
 from libc.math cimport INFINITY, fabs
 
 from collide._engine.base.aabb cimport box_holds, edge_box, magnitude, point_box, safely_grown
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport EPSILON, FEW_CORNERS, FEW_EDGES, MAX_CLEARANCE_ROWS
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport (
     APART, ON_EDGE, against_edge, edge_gap, edges_meeting, on_edge, orient, with_edge,
@@ -21,8 +21,8 @@ from collide._engine.index.point_grid cimport (
 )
 from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
 from collide._engine.shape.items cimport (
-    FEW_EDGES, Nearby, built_point_grid, index_fill, is_better_searched, narrow_to_edge,
-    next_nearby, next_nearby_facing, start_nearby,
+    Nearby, built_point_grid, index_fill, is_better_searched, narrow_to_edge, next_nearby,
+    next_nearby_facing, start_nearby,
 )
 from collide._engine.shape.kind cimport POLYGON
 

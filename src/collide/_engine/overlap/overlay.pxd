@@ -80,7 +80,8 @@ cdef inline int fills_left_of_start(const Geom* g, Vec p, Vec q) except -1 nogil
     start_nearby(&edges, g, point_box(p))
     while (edge := next_nearby(&edges)) != NO_ITEM:
         if on_edge(p, edge_start(g, edge), edge_end(g, edge)):
-            odd ^= is_turned_past(p, edge_start(g, edge), q) ^ is_turned_past(p, edge_end(g, edge), q)
+            odd ^= is_turned_past(p, edge_start(g, edge), q) ^ is_turned_past(p, edge_end(g, edge),
+                                                                              q)
     return odd
 
 

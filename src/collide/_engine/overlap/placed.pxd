@@ -5,7 +5,7 @@ from libc.math cimport fabs
 from collide._engine.base.aabb cimport (
     AABB, box, centre_of, grown, is_empty, longer_side, magnitude, safely_grown,
 )
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport ANGLE_SUM_ERROR, EPSILON
 from collide._engine.base.rotation cimport Pose, posed, turned
 from collide._engine.base.vec cimport Vec, largest, negated, vec
 from collide._engine.index.bvh cimport NO_ITEM
@@ -36,7 +36,7 @@ cdef inline Pose undoing(Pose pose) noexcept nogil:
 
 cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* other,
                                  Rule rule) except -1 nogil:
-    """As `geom_intersects` on the placed compound. It places only the parts that are near the other."""
+    """As `geom_intersects` on the placed compound. It places only the parts near the other."""
     cdef AABB near = safely_grown(other.box, rule.margin)
     cdef Nearby parts
     cdef Geom placed

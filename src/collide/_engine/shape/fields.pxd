@@ -5,7 +5,7 @@
 from libc.math cimport fabs
 
 from collide._engine.base.aabb cimport AABB, box, edge_box, grown, point_box
-from collide._engine.base.constants cimport MAX_ANGLE, MAX_MAGNITUDE
+from collide._engine.base.constants cimport MAX_ANGLE, MAX_MAGNITUDE, THINNEST_BOX
 from collide._engine.base.rotation cimport Pose, axis_at, posed
 from collide._engine.base.vec cimport Vec, greater, lesser, vec
 from collide._engine.shape.kind cimport (

@@ -5,13 +5,16 @@
 # would, so a shape that is used once never pays for an index. Threads that race each build their
 # own, and all but the first to publish throw theirs away. No result depends on which indexes exist.
 
-from libc.math cimport fabs
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box
+from collide._engine.base.constants cimport (
+    FEW_CORNERS, FEW_EDGES, FEW_PARTS, MANY_PARTS, NEEDLE_ASPECT, SCANS_PER_BVH,
+    SCANS_PER_POINT_GRID,
+)
 from collide._engine.base.memory cimport allocate, allocate_zeros
 from collide._engine.base.platform cimport add_atomically, load_pointer, publish_pointer
-from collide._engine.base.vec cimport Vec, dot, lesser, minus, vec
+from collide._engine.base.vec cimport Vec, dot, greater, lesser, minus, vec
 from collide._engine.index.best_first cimport (
     BestFirst, Probe, next_best, rank_of, start_best_first, start_grid_search,
 )
@@ -21,6 +24,7 @@ from collide._engine.index.bvh cimport (
 )
 from collide._engine.index.point_grid cimport PointGrid, build_point_grid
 from collide._engine.index.ray_grid cimport RayGrid, build_ray_grid, suits_ray_grid
+from collide._engine.shape.fields cimport half_size
 from collide._engine.shape.geom cimport Caches, Geom, edge_count, edge_end, edge_start, vertices
 from collide._engine.shape.kind cimport COMPOUND, ORIENTED_BOX, RECT, is_disc_kind
 
@@ -94,7 +98,7 @@ cdef inline int index_for_casts(const Geom* g) except -1 nogil:
 
 
 cdef inline int index_fill(const Geom* g, Py_ssize_t points) except -1 nogil:
-    """Notes that so many points are to be located, and builds the point-location grid if it is due."""
+    """Notes that so many points are to be located, and builds their grid if it is due."""
     cdef Caches* caches = caches_of(g)
     if built_point_grid(g) == NULL and add_atomically(&caches.point_scans,
                                                       points) >= SCANS_PER_POINT_GRID:

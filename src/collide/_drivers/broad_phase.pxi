@@ -1,9 +1,13 @@
-# The broad phase: takes the rows' bounds, and picks the index that suits their layout.
+# The broad phase of `pairs`: takes the rows' bounds, and picks the index that suits their layout.
+#
+# A few boxes are all tested against each other. More go in a spatial hash, unless they would crowd
+# its cells or a sample shows many candidates among long slanted shapes: then they go in oriented
+# BVHs. Each method reports every pair whose shapes can meet, so the choice changes only the time.
 
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, empty_box, magnitude, safely_grown
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport NEEDLE_SLACK
 from collide._engine.base.memory cimport CACHE_LINE, aligned, allocate, append
 from collide._engine.base.vec cimport Vec, advanced, cross, dot, greater, lesser, minus, same, unit
 from collide._engine.index.oriented_bvh cimport (
@@ -87,41 +91,45 @@ cdef int find_bounds(BroadPhase* broad, NarrowPhase* narrow, Py_ssize_t start,
         boxes, at, end = broad.sets[side].boxes, max(start, 0), min(stop, broad.sets[side].count)
         while at < end:
             block_bounds(narrow.blocks + side, load_block(narrow, side, at, end), boxes + at)
-            for i in range(at, min(at + BLOCK_ROWS, end) if half_margin else at):
-                boxes[i] = safely_grown(boxes[i], half_margin)
+            if half_margin > 0:
+                for i in range(at, min(at + BLOCK_ROWS, end)):
+                    boxes[i] = safely_grown(boxes[i], half_margin)
             at += BLOCK_ROWS
         start, stop = start - broad.sets[side].count, stop - broad.sets[side].count
     return 0
 
 
 cdef Py_ssize_t choose_method(BroadPhase* broad, const Pairing* pairing) noexcept nogil:
-    """Returns how many seekers `fill_columns` must now be called for."""
+    """Returns how many queries `fill_columns` must now be called for."""
     cdef double pairs = <double>pairing.counts[0] * pairing.counts[1] / (3 - pairing.sides)
     if pairs <= FEW_PAIRS or min(pairing.counts[0], pairing.counts[1]) <= 8:
         broad.method = ALL_PAIRS
+    elif build_spatial_hash(&broad.grid, broad.sets, pairing.sides):
+        broad.method = SPATIAL_HASH
     else:
-        broad.method = SPATIAL_HASH if build_spatial_hash(&broad.grid, broad.sets,
-                                                          pairing.sides) else ORIENTED_BVH
+        broad.method = ORIENTED_BVH
     return query_count(&broad.grid) if broad.method == SPATIAL_HASH else 0
 
 
-cdef struct Counter:
+cdef struct PairCounter:
     PairBuffer sink
     Py_ssize_t total
 
 
 cdef int count_pairs(PairBuffer* sink) except -1 nogil:
-    (<Counter*>sink).total += sink.count
+    (<PairCounter*>sink).total += sink.count
     sink.count = 0
     return 0
 
 
 cdef int has_many_candidates(const SpatialHash* grid) except -1 nogil:
-    cdef Counter counter
+    cdef PairCounter counter
     cdef Py_ssize_t queries = query_count(grid), at
     cdef int sample
     counter.sink.count, counter.sink.flush, counter.total = 0, count_pairs, 0
-    for sample in range(SAMPLES if queries > 16 * SAMPLES else 0):
+    if queries <= 16 * SAMPLES:  # so few that the worst case is cheap
+        return False
+    for sample in range(SAMPLES):
         at = queries * sample // SAMPLES
         loops.scan_spatial_hash(grid, at, at + 1, &counter.sink)
     return counter.total + counter.sink.count > SAMPLES * MANY_CANDIDATES
@@ -140,11 +148,11 @@ cdef void fit_needle(Needle* needle, const Geom* g, Vec along, double margin) no
         back, ahead = lesser(back, dot(offset, forward)), greater(ahead, dot(offset, forward))
         aside = greater(aside, greater(cross(forward, offset), cross(offset, forward)))
     needle.start, needle.end = advanced(origin, forward, back), advanced(origin, forward, ahead)
-    needle.radius = aside + g.radius + margin + 32 * EPSILON * magnitude(g.box)
+    needle.radius = aside + g.radius + margin + NEEDLE_SLACK * magnitude(g.box)
 
 
 cdef int take_needles(BroadPhase* broad, NarrowPhase* narrow, int side) except -1 nogil:
-    """Moves the long, thin rows from the boxes to the forest's needles."""
+    """Moves the long, thin rows from the boxes to the oriented BVH's needles."""
     cdef Py_ssize_t start = 0
     cdef const Geom* g
     cdef Needle needle
@@ -165,7 +173,7 @@ cdef int take_needles(BroadPhase* broad, NarrowPhase* narrow, int side) except -
 
 
 cdef Py_ssize_t confirm_method(BroadPhase* broad, NarrowPhase* narrow) except -1 nogil:
-    """Finishes the index, and returns how many seekers `scan_broad` must be called for."""
+    """Finishes the index, and returns how many queries `scan_broad` must be called for."""
     cdef bint suspect = may_hold_needles(narrow.blocks) or may_hold_needles(narrow.blocks + 1)
     cdef int sides = narrow.pairing.sides, side
     if broad.method == ALL_PAIRS:
@@ -178,8 +186,8 @@ cdef Py_ssize_t confirm_method(BroadPhase* broad, NarrowPhase* narrow) except -1
     for side in range(sides):
         if may_hold_needles(narrow.blocks + side):
             take_needles(broad, narrow, side)
-    if broad.method == SPATIAL_HASH and broad.oriented.needles[
-            0].count + broad.oriented.needles[1].count == 0:
+    cdef Py_ssize_t needles = broad.oriented.needles[0].count + broad.oriented.needles[1].count
+    if broad.method == SPATIAL_HASH and needles == 0:
         return query_count(&broad.grid)
     broad.method = ORIENTED_BVH
     build_oriented_bvh(&broad.oriented)

@@ -12,6 +12,10 @@ from collide._engine.world.filter cimport CollisionFilter, filters_agree
 from collide._simd.block cimport BLOCK_ROWS, ROWS, Block, Source
 
 
+cdef enum:
+    ROWS_IN_CACHE = 30000  # about how many rows of an array stay in the processor's cache
+
+
 cdef struct Pairing:
     # What is to be paired. Threads share it.
     int sides  # 1 to pair an array with itself, or 2
@@ -25,12 +29,12 @@ cdef struct Pairing:
 
 
 cdef struct NarrowPhase:
-    # One thread's narrow phase. The sink is first, so that its `flush` can find the rest.
+    # One thread's narrow phase. The pair buffer is first, so that its `flush` can find the rest.
     PairBuffer sink
     Pairing* pairing
     Buffer* out  # pairs of ints: rows of the two sources, counted across scenes
     int scene
-    int settled  # how many of the sink's pairs are already counted across scenes
+    int settled  # how many of the buffered pairs are already counted across scenes
     double polled
     Block* blocks  # two
 
@@ -54,7 +58,7 @@ cdef void settle_rows(NarrowPhase* narrow) noexcept nogil:
 
 
 cdef void start_scene(NarrowPhase* narrow, int scene) noexcept nogil:
-    """Small scenes share the sink, so that blocks are full."""
+    """Small scenes share the pair buffer, so that blocks are full."""
     settle_rows(narrow)
     narrow.scene = scene
 
@@ -89,11 +93,12 @@ cdef inline void prefetch_rows(const NarrowPhase* narrow, int start, int stop) n
     """The pairs come in order of place, so their rows are scattered all over a large array."""
     cdef const Source* source
     cdef const char* row
-    cdef bint is_large
     cdef int side, i
     for side in range(2):
-        source, is_large = narrow.blocks[side].source, narrow.pairing.counts[side] > 30000
-        for i in range(start, stop if is_large and source.layout == ROWS else 0):
+        source = narrow.blocks[side].source
+        if narrow.pairing.counts[side] <= ROWS_IN_CACHE or source.layout != ROWS:
+            continue
+        for i in range(start, stop):
             row = source.streams[0].data + narrow.sink.items[side][i] * source.streams[0].strides[0]
             prefetch(row)
             prefetch(row + 8 * source.stream_count - 8)

@@ -4,7 +4,7 @@
 # a ray that is absent.
 
 from collide._engine.base.aabb cimport point_box
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport INDEX_SLACK
 from collide._engine.base.vec cimport greater, largest, same
 from collide._engine.cast.raycast cimport (
     Hit, Ray, cast_at_part, cast_ray, finish_ray, ray_probe, search_limit,
@@ -27,7 +27,7 @@ cdef enum:
     FEW_BEAMS = 24
 
 
-cdef struct FanOfRays:
+cdef struct BinnedRays:
     # Rays from one origin, which are shown one shape after another, nearest first.
     AngularBins bins
     const Ray* rays
@@ -45,12 +45,12 @@ cdef int beams_from_one_origin(const Ray* rays, const Hit* hits, int count) noex
     return count
 
 
-cdef inline double squared_limit(const FanOfRays* scan, double limit) noexcept nogil:
-    limit += 64 * EPSILON * largest(scan.bins.origin)
+cdef inline double squared_limit(const BinnedRays* scan, double limit) noexcept nogil:
+    limit += INDEX_SLACK * largest(scan.bins.origin)
     return limit * limit
 
 
-cdef void update_reach(FanOfRays* scan) noexcept nogil:
+cdef void update_reach(BinnedRays* scan) noexcept nogil:
     cdef double reach = 0
     cdef int i
     for i in range(scan.bins.count):
@@ -58,7 +58,7 @@ cdef void update_reach(FanOfRays* scan) noexcept nogil:
     scan.squared_reach = squared_limit(scan, reach)
 
 
-cdef void start_scan(FanOfRays* scan, const Ray* rays, Hit* hits, int count) noexcept nogil:
+cdef void start_scan(BinnedRays* scan, const Ray* rays, Hit* hits, int count) noexcept nogil:
     cdef int i
     scan.rays, scan.hits, scan.shown = rays, hits, 0
     scan.bins.origin, scan.bins.count = rays[0].origin, count
@@ -68,7 +68,7 @@ cdef void start_scan(FanOfRays* scan, const Ray* rays, Hit* hits, int count) noe
     update_reach(scan)
 
 
-cdef int show_to_scan(FanOfRays* scan, const Geom* g, long long index) except -1 nogil:
+cdef int show_to_scan(BinnedRays* scan, const Geom* g, long long index) except -1 nogil:
     """Returns False once there are so many shapes that single rays are the better way."""
     cdef unsigned char beams[MAX_BINNED_RAYS + 1]
     cdef double squared = squared_gap(point_box(scan.bins.origin), g.box)
@@ -86,7 +86,7 @@ cdef int show_to_scan(FanOfRays* scan, const Geom* g, long long index) except -1
 cdef int scan_parts(const Geom* scene, const Ray* rays, Hit* hits, int count) except -1 nogil:
     """Returns whether it finished."""
     cdef Ranked parts
-    cdef FanOfRays scan
+    cdef BinnedRays scan
     cdef int part
     start_scan(&scan, rays, hits, count)
     start_ranked(&parts, scene, still_probe(point_box(scan.bins.origin)))
@@ -103,9 +103,9 @@ cdef int cast_packet(const Geom* scene, RayPacket* packet, const Ray* rays,
     cdef int found, i
     while (found := loops.next_candidates(packet)):
         for i in range(found):
-            prefetch_geom(scene.parts + packet.finds[i].item)
+            prefetch_geom(scene.parts + packet.candidates[i].item)
         for i in range(found):
-            find, part = packet.finds[i], scene.parts + packet.finds[i].item
+            find, part = packet.candidates[i], scene.parts + packet.candidates[i].item
             if find.rank <= packet.limits[find.probe]:
                 cast_at_part(part, rays + find.probe, part.number, hits + find.probe)
                 packet.limits[find.probe] = search_limit(hits + find.probe)
@@ -117,8 +117,8 @@ cdef inline int cast_or_join(const Geom* target, RayPacket* packet, const Ray* r
     if hits[i].reached < 0:
         return 0
     if has_many_parts(target):
-        packet.cells, packet.probes[i] = ray_grid_of(target), ray_probe(rays + i)
-        if suits_ray_grid(packet.cells, packet.probes[i].box):
+        packet.grid, packet.probes[i] = ray_grid_of(target), ray_probe(rays + i)
+        if suits_ray_grid(packet.grid, packet.probes[i].box):
             join_packet(packet, i, search_limit(hits + i))
             return 0
     return cast_ray(target, rays + i, -1, hits + i)

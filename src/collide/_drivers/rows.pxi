@@ -5,7 +5,7 @@ from libc.string cimport memcmp, memcpy, memset
 from collide._engine.base.aabb cimport (
     AABB, boxes_meet, empty_box, is_empty, magnitude, safely_grown,
 )
-from collide._engine.base.constants cimport MAX_MAGNITUDE
+from collide._engine.base.constants cimport FEW_EDGES, MAX_MAGNITUDE
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.index.point_grid cimport PointGrid, locate_in_cell, point_cell
@@ -17,7 +17,7 @@ from collide._engine.shape.build cimport (
 )
 from collide._engine.shape.fields cimport Fields, field_count, fields_of, in_range
 from collide._engine.shape.geom cimport Geom, clear, turns_too_far
-from collide._engine.shape.items cimport FEW_EDGES, built_point_grid, index_fill
+from collide._engine.shape.items cimport built_point_grid, index_fill
 from collide._engine.shape.kind cimport COMPOUND, ORIENTED_BOX, POINT, POLYGON
 from collide._simd.block cimport (
     BLOCK_ROWS, FIELDS, HIT, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Block, Source, axis_in,
@@ -130,7 +130,7 @@ cdef void expect_every_row(Block* block) noexcept nogil:
 
 
 cdef const Geom* row_geom(Block* block, int row) except NULL nogil:
-    """Good until the next call on these lanes. An absent row is an empty compound."""
+    """Good until the next call on this block. An absent row is an empty compound."""
     cdef int form = block.source.form
     if form == SINGLE:
         return block.source.geom
@@ -157,9 +157,10 @@ cdef int block_bounds(Block* block, int count, AABB* out) except -1 nogil:
     loops.derive_bounds(block)
     for row in range(count):
         out[row] = bounds_in(block, row)
-    for row in range(count if block.any_absent else 0):
-        if block.absent[row]:
-            out[row] = empty_box()
+    if block.any_absent:
+        for row in range(count):
+            if block.absent[row]:
+                out[row] = empty_box()
     return 0
 
 
@@ -194,7 +195,7 @@ cdef inline bint are_points_and_polygon(const Block* a, const Block* b) noexcept
 
 cdef int locate_points(Block* points, const Geom* polygon, int count,
                        unsigned char* out) except -1 nogil:
-    """Returns False if the polygon is not yet worth a raster."""
+    """Returns False if the polygon is not yet worth a point-location grid."""
     cdef unsigned char unsure[BLOCK_ROWS]
     cdef int listed = 0, row, i
     cdef Vec p
@@ -205,7 +206,7 @@ cdef int locate_points(Block* points, const Geom* polygon, int count,
     loops.filter_points(points, point_grid, count, out)
     for row in range(count):
         unsure[listed] = row
-        listed += out[row] >> 1
+        listed += out[row] == UNSURE
     for i in range(listed):
         p = vec(points.field[0][unsure[i]], points.field[1][unsure[i]])
         out[unsure[i]] = locate_in_cell(point_grid, point_cell(point_grid, p), p) != 0
@@ -235,7 +236,7 @@ cdef int filter_block(Block* a, Block* b, int count, Rule rule, unsigned char* o
 
 cdef void measure_block(Block* a, Block* b, int count, unsigned char* out, double* distances,
                         int* codes) noexcept nogil:
-    """For rows that fit lanes: see `filter_outlines`."""
+    """For rows whose vertices fit in a block: see `filter_outlines`."""
     loops.filter_quickly(a, b, count, rule_of(True, 0), out)
     loops.filter_outlines(a, b, count, rule_of(True, 0), out, distances, codes)
 
@@ -257,9 +258,10 @@ cdef inline int row_hits(Block* a, Block* b, int row, Rule rule) except -1 nogil
 cdef inline void drop_absent(const Block* a, const Block* b, int count,
                              unsigned char* out) noexcept nogil:
     cdef int row
-    for row in range(count if a.any_absent or b.any_absent else 0):
-        if is_absent(a, row) or is_absent(b, row):
-            out[row] = MISS
+    if a.any_absent or b.any_absent:
+        for row in range(count):
+            if is_absent(a, row) or is_absent(b, row):
+                out[row] = MISS
 
 
 cdef int block_hits(Block* a, Block* b, int count, Rule rule, unsigned char* out) except -1 nogil:

@@ -1,6 +1,6 @@
 # Many small movers at one large compound. They get the same answers as one at a time.
 #
-# They march through its cells as one wave, which lists the first few parts in the way of each.
+# They step through its ray grid as one packet, which lists the first few parts in the way of each.
 
 from libc.math cimport INFINITY
 
@@ -62,12 +62,12 @@ cdef int make_shortlists(const Geom* scene, const AABB* movers, const Motion* mo
         # Both allowances are above those of a sweep's own search.
         packet.probes[i] = moving_probe(grown(movers[i], 1e-10 * magnitude(movers[i])),
                                         motions[i].move)
-        if suits_ray_grid(packet.cells, packet.probes[i].box):
+        if suits_ray_grid(packet.grid, packet.probes[i].box):
             lists[i].horizon = INFINITY
             join_packet(&packet, i, 1 + 1e-6)
     while (found := loops.next_candidates(&packet)):
         for i in range(found):
-            find = packet.finds[i]
+            find = packet.candidates[i]
             prefetch_geom(scene.parts + find.item)
             add_part(lists + find.probe, find.item, find.rank)
             packet.limits[find.probe] = min(packet.limits[find.probe], lists[find.probe].horizon)

@@ -4,6 +4,7 @@ cimport cython
 cimport numpy as cnp
 from libc.stdint cimport uint64_t
 
+from collide._engine.base.constants cimport MAX_OBJECTS
 from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.vec cimport vec
 from collide._engine.shape.geom cimport Geom
@@ -16,9 +17,6 @@ from collide._engine.world.store cimport (
 from collide._simd.block cimport BLOCK_ROWS
 
 import numpy as np
-
-
-cdef Py_ssize_t MAX_OBJECTS = 50_000_000
 
 
 cdef inline double number_at(cnp.ndarray column, Py_ssize_t row) noexcept:
@@ -48,8 +46,8 @@ cdef class Additions:
         else:
             self.shapes = shapes
             self.shape = np.broadcast_shapes(*map(np.shape, (group, mask, static, x, y, angle)))
-        if np.prod(self.shape, dtype=float) > MAX_OBJECTS:
-            raise ValueError(f"over the limit of {MAX_OBJECTS:,} objects in one call")
+        if np.prod(self.shape, dtype=float) > <int>MAX_OBJECTS:
+            raise ValueError(f"over the limit of {<int>MAX_OBJECTS:,} objects in one call")
         self.columns = [
             spread_numbers(x, "x", self.shape), spread_numbers(y, "y", self.shape),
             spread_numbers(angle, "angle", self.shape), spread_bits(group, "group", self.shape),

@@ -101,3 +101,43 @@ cdef enum:
 cdef extern from * nogil:
     # Seconds between looks at Python's signals. Each may wait 5 ms for the GIL.
     const double SIGNAL_INTERVAL "0.05"
+
+
+# Spatial indexes. Each slack only lets more candidates through, and so changes no result.
+
+cdef extern from * nogil:
+    # Relative slacks, in rising order: for the dot product that puts a box in a slab; for where an
+    # edge crosses a row of a point-location grid; for turning a needle into another frame; and for
+    # a probe's box and ranks. The last must exceed the rounding of any kernel that a probe feeds.
+    const double SLAB_SLACK "(8 * 1.1102230246251565e-16)"
+    const double POINT_GRID_SLACK "(16 * 1.1102230246251565e-16)"
+    const double NEEDLE_SLACK "(32 * 1.1102230246251565e-16)"
+    const double INDEX_SLACK "(64 * 1.1102230246251565e-16)"
+    # Bearings run from 0 to 4, and a few roundings move one by far less than this.
+    const double BEARING_SLACK "1e-12"
+    # A size for what has none, such as a box at the origin. Its inverse is still finite.
+    const double MIN_EXTENT "1e-200"
+    # A search's limit is kept finite, so that an empty box, whose rank is infinite, is beyond it.
+    const double MAX_RANK "1e308"
+
+    # A ray grid lists a box in every cell that it comes within this share of a cell of.
+    const double RAY_GRID_MARGIN "0.1"
+    # So a mover just under twice as wide as that can follow the path of its centre.
+    const double RAY_GRID_MOVER "0.19"
+    # Within this many cells of the origin, rounding stays within what the two above leave over.
+    const double RAY_GRID_RANGE "1e8"
+    # With smaller cells than this, products of sizes could underflow.
+    const double MIN_CELL_SIZE "1e-100"
+
+    # A spatial hash's cell is this much larger than its largest box, to absorb rounding.
+    const double HASH_CELL_GROWTH "1.001"
+    # That is enough within 2**40 cells of the origin, so cells are never smaller than that allows.
+    const double HASH_RANGE "1099511627776.0"
+
+
+cdef enum:
+    # From this depth on, a BVH splits its items evenly in four, and 16 more levels hold 2**32.
+    BVH_BALANCED_DEPTH = 24
+    MAX_BVH_DEPTH = BVH_BALANCED_DEPTH + 16
+    # In one `World.add`. A mistaken broadcast is refused before it fills the memory.
+    MAX_OBJECTS = 50000000

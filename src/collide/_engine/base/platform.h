@@ -27,6 +27,17 @@
 #define prefetch(address) __builtin_prefetch(address)
 #endif
 
+/* The place of the lowest bit that is set, in a mask that is not zero. */
+#if defined(_MSC_VER) && !defined(__clang__)
+static inline int lowest_bit(uint64_t mask) {
+    unsigned long place;
+    _BitScanForward64(&place, mask);
+    return (int)place;
+}
+#else
+#define lowest_bit(mask) __builtin_ctzll(mask)
+#endif
+
 /* Assertions and validators run only in a build with COLLIDE_CHECKS, such as the sanitizers'. */
 #ifndef COLLIDE_CHECKS
 #define COLLIDE_CHECKS 0

@@ -1,6 +1,6 @@
 # Declares what platform.h offers.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
 
 cdef extern from "platform.h" nogil:
@@ -10,6 +10,7 @@ cdef extern from "platform.h" nogil:
     void* load_pointer(void* slot)
     bint publish_pointer(void* slot, void* value)
     int64_t add_atomically(int64_t* slot, int64_t amount)
+    int lowest_bit(uint64_t mask)
     void prefetch(const void* address)
     void prefer_huge_pages(void* block, size_t size)
 

@@ -1,11 +1,17 @@
-# Rays from one origin, sorted by bearing, so that a box finds the rays that point at it.
-# A scan then looks at each shape in range once, instead of once for every beam.
+# Sorts rays from one origin by bearing, so that a box can find the rays that point at it.
+#
+# A lidar scan then looks at each shape in range once, instead of once for every beam. Seen from
+# outside, a box spans the bearings between the two corners of its silhouette, and only a ray in
+# that span can meet it. The box and the span are both widened by more than their rounding. A
+# bearing is a pseudo-angle, which orders directions as the angle does and needs no trigonometry.
+#
+# Source: the light buffer of Haines and Greenberg (1986), in two dimensions.
 
 from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
 from collide._engine.base.aabb cimport AABB, box_holds, grown, magnitude, point_box, shifted
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport BEARING_SLACK, INDEX_SLACK, MIN_EXTENT
 from collide._engine.base.vec cimport Vec, largest, negated, vec
 
 
@@ -18,8 +24,8 @@ cdef struct AngularBins:
     Vec origin
     int count
     double bearings[MAX_BINNED_RAYS]  # by ray
-    unsigned char sorted[MAX_BINNED_RAYS]
-    unsigned char starts[SECTORS + 1]
+    unsigned char sorted[MAX_BINNED_RAYS]  # the rays, sector after sector
+    unsigned char starts[SECTORS + 1]  # of each sector in `sorted`
 
 
 cdef inline double bearing_of(Vec v) noexcept nogil:
@@ -33,7 +39,7 @@ cdef inline int sector_of(double bearing) noexcept nogil:
 
 
 cdef inline void sort_into_bins(AngularBins* bins) noexcept nogil:
-    """Set the origin, count and bearings first."""
+    """A counting sort. Set the origin, count and bearings first."""
     cdef int sector, ray
     memset(bins.starts, 0, sizeof(bins.starts))
     for ray in range(bins.count):
@@ -51,18 +57,18 @@ cdef inline void sort_into_bins(AngularBins* bins) noexcept nogil:
 cdef inline int rays_between(const AngularBins* bins, double first, double last,
                              unsigned char* rays) noexcept nogil:
     cdef int count = 0, at
-    first, last = first - 1e-12, last + 1e-12
+    cdef double bearing
+    first, last = first - BEARING_SLACK, last + BEARING_SLACK
     for at in range(bins.starts[sector_of(first)], bins.starts[sector_of(last) + 1]):
-        rays[count] = bins.sorted[at]
-        count += (first <= bins.bearings[bins.sorted[at]]) & (bins.bearings[bins.sorted[at]]
-                                                              <= last)
+        rays[count], bearing = bins.sorted[at], bins.bearings[bins.sorted[at]]
+        count += (first <= bearing) & (bearing <= last)
     return count
 
 
 cdef inline int rays_toward(const AngularBins* bins, AABB b, unsigned char* rays) noexcept nogil:
-    """Lists the rays that may meet the box, and returns how many. `rays` holds FAN_SIZE + 1."""
+    """Lists the rays that may meet the box, and returns how many. `rays` needs a spare place."""
     b = grown(shifted(b, negated(bins.origin)),
-              64 * EPSILON * (magnitude(b) + largest(bins.origin)) + 1e-200)
+              INDEX_SLACK * (magnitude(b) + largest(bins.origin)) + MIN_EXTENT)
     if box_holds(b, point_box(vec(0, 0))):
         return rays_between(bins, 0, 4, rays)
     cdef bint above = b.min_y > 0, below = b.max_y < 0, right = b.min_x > 0, left = b.max_x < 0
@@ -74,5 +80,6 @@ cdef inline int rays_toward(const AngularBins* bins, AABB b, unsigned char* rays
                                       b.max_y if right else b.min_y if left else near_y))
     if not right or above or below:
         return rays_between(bins, first, last, rays)
+    # The box lies across bearing 0, so its span is in two parts.
     cdef int count = rays_between(bins, first, 4, rays)
     return count + rays_between(bins, 0, last, rays + count)

@@ -1,12 +1,22 @@
-# Goes through an index best first: nearest to a box, or first met by a moving box.
+# Best-first search of a BVH: for the items nearest to a box, or those that a moving box meets
+# first.
+#
+# This is branch and bound. A probe gives each box a rank that is no more than that of anything
+# inside it: the squared gap, or the time of entry by the slab test. So a subtree that ranks beyond
+# the caller's best result so far can be skipped. The search goes depth first into the best child,
+# which makes that limit shrink early. Ranks are rounded towards "sooner", so none is lost to
+# rounding.
+#
+# Sources: Roussopoulos, Kelley and Vincent, "Nearest Neighbor Queries" (1995); Kay and Kajiya,
+# "Ray Tracing Complex Scenes" (1986).
 
 from libc.math cimport INFINITY, fabs
 
 from collide._engine.base.aabb cimport AABB, grown, magnitude
-from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.constants cimport INDEX_SLACK, MAX_RANK, MIN_EXTENT, TINY
 from collide._engine.base.platform cimport (
-    Quad, quad_add, quad_at, quad_at_most, quad_max, quad_min, quad_mul, quad_of, quad_sub,
-    store_quad,
+    Quad, lowest_bit, quad_add, quad_at, quad_at_most, quad_max, quad_min, quad_mul, quad_of,
+    quad_sub, store_quad,
 )
 from collide._engine.base.vec cimport Vec, greater, lesser, vec
 from collide._engine.index.bvh cimport BVH, NO_ITEM, STACK_SIZE, Node
@@ -18,26 +28,26 @@ cdef struct Probe:
     AABB box
     bint moving
     Vec velocity
-    Vec slowness  # 1 / velocity
+    Vec inverse  # of each component of the velocity
 
 
 cdef inline Probe still_probe(AABB near) noexcept nogil:
     cdef Probe probe
     probe.box, probe.moving = near, False
-    probe.velocity = probe.slowness = vec(0, 0)
+    probe.velocity = probe.inverse = vec(0, 0)
     return probe
 
 
-cdef inline double slowness_of(double speed) noexcept nogil:
+cdef inline double inverse_of(double speed) noexcept nogil:
     return 1 / (speed if fabs(speed) > TINY else TINY)
 
 
 cdef inline Probe moving_probe(AABB start, Vec velocity) noexcept nogil:
     cdef Probe probe
     # The slack keeps a probe that runs along a box's side inside that box.
-    probe.box = grown(start, 64 * EPSILON * magnitude(start) + 1e-200)
+    probe.box = grown(start, INDEX_SLACK * magnitude(start) + MIN_EXTENT)
     probe.moving, probe.velocity = True, velocity
-    probe.slowness = vec(slowness_of(velocity.x), slowness_of(velocity.y))
+    probe.inverse = vec(inverse_of(velocity.x), inverse_of(velocity.y))
     return probe
 
 
@@ -49,11 +59,11 @@ cdef inline double squared_gap(AABB a, AABB b) noexcept nogil:
 
 cdef inline double arrival(const Probe* probe, AABB b) noexcept nogil:
     """When a moving probe first meets the box, not later than the truth; infinity for never."""
-    cdef double x0 = (b.min_x - probe.box.max_x) * probe.slowness.x
-    cdef double x1 = (b.max_x - probe.box.min_x) * probe.slowness.x
-    cdef double y0 = (b.min_y - probe.box.max_y) * probe.slowness.y
-    cdef double y1 = (b.max_y - probe.box.min_y) * probe.slowness.y
-    cdef double enters = greater(greater(lesser(x0, x1), lesser(y0, y1)), 0) * (1 - 64 * EPSILON)
+    cdef double x0 = (b.min_x - probe.box.max_x) * probe.inverse.x
+    cdef double x1 = (b.max_x - probe.box.min_x) * probe.inverse.x
+    cdef double y0 = (b.min_y - probe.box.max_y) * probe.inverse.y
+    cdef double y1 = (b.max_y - probe.box.min_y) * probe.inverse.y
+    cdef double enters = greater(greater(lesser(x0, x1), lesser(y0, y1)), 0) * (1 - INDEX_SLACK)
     cdef double leaves = lesser(greater(x0, x1), greater(y0, y1))
     return enters if (enters <= leaves) & (b.min_x <= b.max_x) else INFINITY
 
@@ -77,23 +87,23 @@ cdef inline int rank_still(const Probe* probe, const Node* node, double limit,
 
 
 cdef inline Quad times_at(const Node* node, const Probe* probe, int side,
-                          double slowness) noexcept nogil:
-    """When the probe's opposite side passes each lane's side: 0 to 3 in the order of a Box."""
+                          double inverse) noexcept nogil:
+    """When the probe's opposite side passes each lane's side: 0 to 3, in an AABB's order."""
     return quad_mul(quad_sub(quad_at(<double*>node + 4 * side),
-                             quad_of((<double*>&probe.box)[side ^ 2])), quad_of(slowness))
+                             quad_of((<double*>&probe.box)[side ^ 2])), quad_of(inverse))
 
 
 cdef inline int rank_moving(const Probe* probe, const Node* node, double limit,
                             double* ranks) noexcept nogil:
     """`arrival` for four lanes. Returns the mask of those within the limit."""
-    cdef int x = 2 * (probe.slowness.x < 0), y = 1 + 2 * (probe.slowness.y < 0)
-    cdef double early = 1 - 64 * EPSILON
-    cdef Quad enters = quad_max(quad_max(times_at(node, probe, x, early * probe.slowness.x),
+    cdef int x = 2 * (probe.inverse.x < 0), y = 1 + 2 * (probe.inverse.y < 0)
+    cdef double early = 1 - INDEX_SLACK
+    cdef Quad enters = quad_max(quad_max(times_at(node, probe, x, early * probe.inverse.x),
                                          quad_of(0)),
-                                times_at(node, probe, y, early * probe.slowness.y))
-    cdef Quad leaves = quad_min(quad_min(times_at(node, probe, x ^ 2, probe.slowness.x),
+                                times_at(node, probe, y, early * probe.inverse.y))
+    cdef Quad leaves = quad_min(quad_min(times_at(node, probe, x ^ 2, probe.inverse.x),
                                          quad_of(limit)),
-                                times_at(node, probe, y ^ 2, probe.slowness.y))
+                                times_at(node, probe, y ^ 2, probe.inverse.y))
     store_quad(ranks, enters)
     return quad_at_most(enters, leaves)
 
@@ -102,7 +112,7 @@ cdef struct BestFirst:
     # Yields items roughly in order of rank, skipping those ranked beyond a shrinking limit.
     const Node* nodes
     Probe probe
-    bint in_ray_grid  # through cells, each of which is a small tree
+    bint in_ray_grid  # if so, `dda` steps through its cells, each of which is a small BVH
     DDA dda
     int top
     int stack[STACK_SIZE]
@@ -115,14 +125,10 @@ cdef inline void start_best_first(BestFirst* search, const BVH* tree) noexcept n
     search.stack[0], search.ranks[0], search.top = 0, 0, 1
 
 
-cdef inline void start_grid_search(BestFirst* search, const RayGrid* cells) noexcept nogil:
+cdef inline void start_grid_search(BestFirst* search, const RayGrid* grid) noexcept nogil:
     """For a moving probe that `suits_ray_grid`. An item may come once for each of its cells."""
-    search.nodes, search.in_ray_grid, search.top = cells.nodes, True, 0
-    start_dda(&search.dda, cells, search.probe.box, search.probe.velocity, search.probe.slowness)
-
-
-cdef inline int lowest_lane(int lanes) noexcept nogil:
-    return (0x12131210 >> 2 * lanes) & 3  # a table of two bits for each mask
+    search.nodes, search.in_ray_grid, search.top = grid.nodes, True, 0
+    start_dda(&search.dda, grid, search.probe.box, search.probe.velocity, search.probe.inverse)
 
 
 cdef inline int push_by_rank(BestFirst* search, int bottom, int top, int entry,
@@ -149,10 +155,10 @@ cdef inline int descend(BestFirst* search, int entry, double limit) noexcept nog
                  else rank_still(&search.probe, node, limit, ranks))
         if lanes == 0:
             return NO_ITEM
-        entry, bottom = node.child[lowest_lane(lanes)], search.top
-        if lanes & (lanes - 1):
+        entry, bottom = node.child[lowest_bit(lanes)], search.top
+        if lanes & (lanes - 1):  # more than one
             while lanes:
-                lane = lowest_lane(lanes)
+                lane = lowest_bit(lanes)
                 lanes &= lanes - 1
                 search.top = push_by_rank(search, bottom, search.top, node.child[lane], ranks[lane])
             search.top -= 1
@@ -162,7 +168,7 @@ cdef inline int descend(BestFirst* search, int entry, double limit) noexcept nog
 
 cdef inline int next_best(BestFirst* search, double limit) noexcept nogil:
     cdef int entry
-    limit = lesser(limit, 1e308)
+    limit = lesser(limit, MAX_RANK)
     while True:
         if search.top:
             search.top -= 1

@@ -1,22 +1,29 @@
-# A tree of boxes in one flat buffer, four children a node, and a walk through it.
-# A tree never holds a query's state, so any number of threads can share one.
+# A static bounding volume hierarchy (BVH) with four children a node, in one flat buffer.
+#
+# A node holds its children's boxes coordinate by coordinate, so that one vector instruction tests
+# all four, each in its own lane. Each box holds every item below it, so a search that skips the
+# boxes it misses loses nothing. The tree is built from the top, by splitting the items' centres at
+# the middle of their longer extent. A search keeps its state in a cursor and never in the tree, so
+# any number of threads can share one.
+#
+# Source: Dammertz, Hanika and Keller, "Shallow Bounding Volume Hierarchies for Fast SIMD Ray
+# Tracing of Incoherent Rays" (2008).
 
 from libc.math cimport fabs
 from libc.stdlib cimport free, realloc
 
 from collide._engine.base.aabb cimport (
-    AABB, box, centre_of, empty_box, is_empty, magnitude, merged, point_box, safely_grown,
+    AABB, box, box_holds, centre_of, empty_box, is_empty, magnitude, merged, point_box,
+    safely_grown,
 )
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport BVH_BALANCED_DEPTH, MAX_BVH_DEPTH, SLAB_SLACK
 from collide._engine.base.memory cimport allocate
-from collide._engine.base.platform cimport quad_at, quad_at_most, quad_of
+from collide._engine.base.platform cimport COLLIDE_CHECKS, quad_at, quad_at_most, quad_of, require
 from collide._engine.base.vec cimport Vec, dot, greater, largest, left_of, lesser, vec
 
 
 cdef enum:
-    # Below this depth nodes are split evenly, so no tree is deeper than FREE_DEPTH + 16.
-    FREE_DEPTH = 24
-    STACK_SIZE = 3 * (FREE_DEPTH + 16) + 8
+    STACK_SIZE = 3 * MAX_BVH_DEPTH + 8  # a search leaves up to three siblings waiting at each level
     NO_ITEM = -1
 
 
@@ -86,7 +93,7 @@ cdef inline Slab slab_along(Vec along, const Vec* points, int count, double reac
         slab.low = lesser(slab.low, dot(slab.normal, points[i]))
         slab.high = greater(slab.high, dot(slab.normal, points[i]))
         slack = greater(slack, largest(points[i]))
-    slack = (fabs(along.x) + fabs(along.y)) * (reach + 8 * EPSILON * (slack + reach))
+    slack = (fabs(along.x) + fabs(along.y)) * (reach + SLAB_SLACK * (slack + reach))
     slab.low -= slack
     slab.high += slack
     return slab
@@ -95,7 +102,7 @@ cdef inline Slab slab_along(Vec along, const Vec* points, int count, double reac
 cdef inline bint slab_meets(const Slab* slab, AABB b) noexcept nogil:
     cdef double x0 = slab.normal.x * b.min_x, x1 = slab.normal.x * b.max_x
     cdef double y0 = slab.normal.y * b.min_y, y1 = slab.normal.y * b.max_y
-    cdef double slack = 8 * EPSILON * magnitude(b) * largest(slab.normal)
+    cdef double slack = SLAB_SLACK * magnitude(b) * largest(slab.normal)
     return ((lesser(x0, x1) + lesser(y0, y1) - slack <= slab.high)
             & (greater(x0, x1) + greater(y0, y1) + slack >= slab.low))
 
@@ -121,39 +128,48 @@ cdef struct OverlapCursor:
     int stack[STACK_SIZE]
 
 
-cdef inline void start_overlaps(OverlapCursor* walk, const BVH* tree, AABB near,
+cdef inline void start_overlaps(OverlapCursor* cursor, const BVH* tree, AABB near,
                                 Slab slab) noexcept nogil:
-    walk.nodes = tree.nodes
-    walk.box = near
-    walk.slab = slab
-    walk.stack[0] = 0
-    walk.top = near.min_x <= near.max_x
+    cursor.nodes = tree.nodes
+    cursor.box = near
+    cursor.slab = slab
+    cursor.stack[0] = 0
+    cursor.top = 0 if is_empty(near) else 1
 
 
-cdef inline int next_overlap(OverlapCursor* walk) noexcept nogil:
-    return next_facing(walk, NULL, 0)
+cdef inline int next_overlap(OverlapCursor* cursor) noexcept nogil:
+    return next_facing(cursor, NULL, 0)
 
 
-cdef inline int next_facing(OverlapCursor* walk, const BVH* other, double reach) noexcept nogil:
-    """It may skip the items that are out of reach of every item of another tree, if given one."""
+cdef inline int lanes_facing(const Node* node, int lanes, const BVH* other,
+                             double reach) noexcept nogil:
+    """Drops from the mask each subtree that has no item of the other tree within reach."""
+    cdef int lane
+    for lane in range(4):
+        if (lanes >> lane) & 1 and node.child[lane] >= 0 and not has_item_in(
+                other, safely_grown(lane_box(node, lane), reach)):
+            lanes ^= 1 << lane
+    return lanes
+
+
+cdef inline int next_facing(OverlapCursor* cursor, const BVH* other, double reach) noexcept nogil:
+    """As `next_overlap`, but may skip items that are out of reach of all the items of `other`."""
     cdef const Node* node
-    cdef int top = walk.top, entry, lanes, lane
+    cdef int top = cursor.top, entry, lanes, lane
     while top:
         top -= 1
-        entry = walk.stack[top]
+        entry = cursor.stack[top]
         if entry < 0:
-            walk.top = top
+            cursor.top = top
             return ~entry
-        node = walk.nodes + entry
-        lanes = lanes_near(node, &walk.box, &walk.slab)
-        for lane in range(4 if other != NULL else 0):
-            if (lanes >> lane) & 1 and node.child[lane] >= 0 and not has_item_in(
-                    other, safely_grown(lane_box(node, lane), reach)):
-                lanes ^= 1 << lane
-        for lane in range(4):
-            walk.stack[top] = node.child[lane]
+        node = cursor.nodes + entry
+        lanes = lanes_near(node, &cursor.box, &cursor.slab)
+        if other != NULL:
+            lanes = lanes_facing(node, lanes, other, reach)
+        for lane in range(4):  # every child is written, and only those that were met are kept
+            cursor.stack[top] = node.child[lane]
             top += (lanes >> lane) & 1
-    walk.top = 0
+    cursor.top = 0
     return NO_ITEM
 
 
@@ -169,7 +185,7 @@ cdef inline int split_items(BuildItem* items, int count) noexcept nogil:
     cdef bint by_y = span.max_y - span.min_y > span.max_x - span.min_x
     cdef double middle = centre_of(span).y if by_y else centre_of(span).x
     cdef bint is_low
-    for i in range(count):
+    for i in range(count):  # Lomuto's partition, without a branch
         is_low = (&items[i].centre.x)[by_y] < middle
         item = items[i]
         items[i] = items[low]
@@ -181,7 +197,7 @@ cdef inline int split_items(BuildItem* items, int count) noexcept nogil:
 cdef inline void split_in_four(BuildItem* items, int count, int depth, int* starts) noexcept nogil:
     """Makes four groups by splitting the largest three times. `starts` gets five numbers."""
     cdef int groups, widest, i
-    if count <= 4 or depth >= FREE_DEPTH:
+    if count <= 4 or depth >= BVH_BALANCED_DEPTH:
         for i in range(5):
             starts[i] = min(i, count) if count <= 4 else <int>(<long long>count * i // 4)
         return
@@ -238,7 +254,27 @@ cdef inline BVH* build_bvh(const AABB* boxes, int count) except NULL nogil:
         build_node(&builder, 0, items, kept, 0)
     finally:
         free(items)
-    return trimmed(tree, builder.node_count)
+    tree = trimmed(tree, builder.node_count)
+    if COLLIDE_CHECKS:
+        require(validate_subtree(tree.nodes, 0, 0) == kept, "a BVH holds each item once")
+    return tree
+
+
+cdef inline int validate_subtree(const Node* nodes, int number, int depth) noexcept nogil:
+    """Asserts that each box holds the boxes below it. Returns how many items there are."""
+    cdef const Node* node = nodes + number
+    cdef int items = 0, lane
+    require(depth < MAX_BVH_DEPTH, "a BVH is shallow enough for a cursor's stack")
+    for lane in range(4):
+        if is_empty(lane_box(node, lane)):
+            continue
+        if node.child[lane] < 0:
+            items += 1
+            continue
+        require(box_holds(lane_box(node, lane), node_box(nodes + node.child[lane])),
+                "a BVH node's box holds its children")
+        items += validate_subtree(nodes, node.child[lane], depth + 1)
+    return items
 
 
 cdef inline BVH* trimmed(BVH* tree, int node_count) noexcept nogil:
@@ -251,6 +287,6 @@ cdef inline BVH* trimmed(BVH* tree, int node_count) noexcept nogil:
 
 
 cdef inline bint has_item_in(const BVH* tree, AABB near) noexcept nogil:
-    cdef OverlapCursor walk
-    start_overlaps(&walk, tree, near, no_slab())
-    return next_overlap(&walk) != NO_ITEM
+    cdef OverlapCursor cursor
+    start_overlaps(&cursor, tree, near, no_slab())
+    return next_overlap(&cursor) != NO_ITEM

@@ -5,6 +5,7 @@
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box_holds, boxes_meet, empty_box, is_empty
+from collide._engine.base.constants cimport MAX_RANK
 from collide._engine.base.memory cimport Buffer, allocate, append
 from collide._engine.base.vec cimport lesser
 from collide._engine.index.best_first cimport BestFirst, Probe, next_best, rank_of, start_best_first
@@ -35,7 +36,7 @@ cdef struct Tier:
 
 
 cdef struct DynamicBVH:
-    # Zeroed memory is an empty shelf. `loose` must have room for every item.
+    # Zeroed memory is an empty index. `loose` must have room for every item.
     Tier tiers[MAX_TIERS]
     int tier_end  # no tier from here on is in use
     Buffer loose
@@ -48,7 +49,7 @@ cdef struct QueryItem:
 
 
 cdef struct DynamicCursor:
-    # Yields the items of some shelves: by box and slab, or by a probe within a shrinking limit.
+    # Yields the items of some indexes: by box and slab, or by a probe within a shrinking limit.
     const DynamicBVH* dynamic
     const DynamicBVH* last
     const Proxy* proxies
@@ -97,7 +98,7 @@ cdef inline int next_loose(DynamicCursor* cursor, double limit) noexcept nogil:
         item = (<int*>cursor.dynamic.loose.items)[cursor.next_loose]
         cursor.next_loose += 1
         b = cursor.proxies[item].box
-        if (rank_of(&cursor.search.probe, b) <= lesser(limit, 1e308) if cursor.by_probe
+        if (rank_of(&cursor.search.probe, b) <= lesser(limit, MAX_RANK) if cursor.by_probe
                 else boxes_meet(b, cursor.walk.box)):
             return item
     return NO_ITEM
@@ -149,7 +150,7 @@ cdef inline void drop_tier(Tier* tier) noexcept nogil:
 
 
 cdef inline void clear_dynamic_bvh(DynamicBVH* dynamic) noexcept nogil:
-    """Forgets every item, whose spots the caller must reset. It keeps the loose list's room."""
+    """Forgets every item, whose proxies the caller must reset. It keeps the loose list's room."""
     cdef int i
     for i in range(MAX_TIERS):
         drop_tier(dynamic.tiers + i)
@@ -197,7 +198,7 @@ cdef inline void record_proxies(const Tier* tier, int number, Proxy* proxies) no
 
 
 cdef inline int rebuild_if_due(DynamicBVH* dynamic, Proxy* proxies) except -1 nogil:
-    """Call it before browsing. If memory runs out, the items just stay loose."""
+    """Call it before a search. If memory runs out, the items just stay loose."""
     if dynamic.loose.count <= FEW_LOOSE:
         return 0
     cdef int number = loosen_small_tiers(dynamic, proxies), count = dynamic.loose.count, i

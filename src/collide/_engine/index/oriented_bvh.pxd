@@ -1,13 +1,18 @@
-# Finds the items that may meet through trees, for layouts that crowd a grid.
+# The broad phase for layouts that would crowd a spatial hash: BVHs in turned frames.
 #
-# Long slanted items, whose boxes all overlap, are sorted by direction. Each direction gets a tree
-# in a frame that is turned to match, where their boxes are thin.
+# Long slanted items ("needles") have large AABBs that nearly all overlap. They are sorted by
+# direction, and each direction gets a BVH in a frame that is turned to match, where their boxes are
+# thin. All the other items share one ordinary BVH. A query is turned into each frame with slack
+# for the rounding, and a turn keeps distances, so items that meet still meet in any frame.
+#
+# Source: Woop and others, "Exploiting Local Orientation Similarity for Efficient Ray Traversal of
+# Hair and Fur" (2014).
 
 from libc.math cimport fabs
 from libc.stdlib cimport free, qsort
 
 from collide._engine.base.aabb cimport AABB, centre_of, edge_box, grown, is_empty
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport NEEDLE_SLACK
 from collide._engine.base.memory cimport Buffer, allocate, new_buffer
 from collide._engine.base.rotation cimport turned
 from collide._engine.base.vec cimport Vec, advanced, dot, largest, length, minus, unit, vec
@@ -41,7 +46,7 @@ cdef struct OrientedBVH:
     int sides
     const Boxes* sets  # a needle's own box must be empty
     Buffer needles[2]
-    BVH* plain  # over the last side, as are the groves
+    BVH* plain  # over the items that are no needles; it and `directions` index the last side
     DirectionBVH directions[DIRECTIONS]
     int direction_count
 
@@ -62,13 +67,13 @@ cdef inline int compare_needles(const void* first, const void* second) noexcept 
     return direction_of(a) - direction_of(b) or a.item - b.item
 
 
-cdef inline Needle seen_from(const Needle* needle, Vec axis) noexcept nogil:
+cdef inline Needle in_frame(const Needle* needle, Vec axis) noexcept nogil:
     """The needle in the frame whose x axis is `axis`, with slack for the rounding."""
-    cdef Needle seen = needle[0]
-    seen.start = turned(needle.start, vec(axis.x, -axis.y))
-    seen.end = turned(needle.end, vec(axis.x, -axis.y))
-    seen.radius += 32 * EPSILON * (largest(needle.start) + largest(needle.end) + needle.radius)
-    return seen
+    cdef Needle local = needle[0]
+    local.start = turned(needle.start, vec(axis.x, -axis.y))
+    local.end = turned(needle.end, vec(axis.x, -axis.y))
+    local.radius += NEEDLE_SLACK * (largest(needle.start) + largest(needle.end) + needle.radius)
+    return local
 
 
 cdef inline AABB needle_box(Needle needle) noexcept nogil:
@@ -85,7 +90,7 @@ cdef inline int build_direction(DirectionBVH* direction, const Needle* needles,
         total = advanced(total, along, 1 if dot(total, along) >= 0 else -1)
     direction.axis, direction.needles = unit(total), needles
     for i in range(count):
-        boxes[i] = needle_box(seen_from(needles + i, direction.axis))
+        boxes[i] = needle_box(in_frame(needles + i, direction.axis))
     try:
         direction.tree = build_bvh(boxes, count)
     finally:
@@ -125,54 +130,54 @@ cdef inline void close_oriented_bvh(OrientedBVH* oriented) noexcept nogil:
     open_oriented_bvh(oriented, oriented.sets, oriented.sides)
 
 
-cdef inline int seek_in_tree(const BVH* tree, const Needle* needles, AABB near, Slab slab, int item,
-                             int lowest, PairBuffer* sink) except -1 nogil:
-    cdef OverlapCursor walk
+cdef inline int query_tree(const BVH* tree, const Needle* needles, AABB near, Slab slab, int item,
+                           int lowest, PairBuffer* pairs) except -1 nogil:
+    cdef OverlapCursor cursor
     cdef int found
-    start_overlaps(&walk, tree, near, slab)
-    while (found := next_overlap(&walk)) != NO_ITEM:
+    start_overlaps(&cursor, tree, near, slab)
+    while (found := next_overlap(&cursor)) != NO_ITEM:
         if needles != NULL:
             found = needles[found].item
         if found >= lowest:
-            add_pair(sink, item, found)
+            add_pair(pairs, item, found)
     return 0
 
 
-cdef inline int seek_with_needle(const BVH* tree, const Needle* needles, Needle seen, int lowest,
-                                 PairBuffer* sink) except -1 nogil:
-    cdef Slab slab = slab_along(minus(seen.end, seen.start), &seen.start, 2, seen.radius)
-    return seek_in_tree(tree, needles, needle_box(seen), slab, seen.item, lowest, sink)
+cdef inline int query_with_needle(const BVH* tree, const Needle* needles, Needle local, int lowest,
+                                  PairBuffer* pairs) except -1 nogil:
+    cdef Slab slab = slab_along(minus(local.end, local.start), &local.start, 2, local.radius)
+    return query_tree(tree, needles, needle_box(local), slab, local.item, lowest, pairs)
 
 
-cdef inline int seek_in_directions(const OrientedBVH* oriented, const Needle* needle,
-                                   PairBuffer* sink) except -1 nogil:
+cdef inline int query_directions(const OrientedBVH* oriented, const Needle* needle,
+                                 PairBuffer* pairs) except -1 nogil:
     cdef const DirectionBVH* direction
     cdef int i
     for i in range(oriented.direction_count):
         direction = oriented.directions + i
-        seek_with_needle(direction.tree, direction.needles, seen_from(needle, direction.axis),
-                         needle.item + 1 if oriented.sides == 1 else 0, sink)
+        query_with_needle(direction.tree, direction.needles, in_frame(needle, direction.axis),
+                          needle.item + 1 if oriented.sides == 1 else 0, pairs)
     return 0
 
 
 cdef inline int scan_oriented_bvh(const OrientedBVH* oriented, Py_ssize_t start, Py_ssize_t stop,
-                                  PairBuffer* sink) except -1 nogil:
-    """Finds the partners of that range of the seekers: the first side's boxes, then its needles."""
+                                  PairBuffer* pairs) except -1 nogil:
+    """Finds the partners of that range of the queries: the first side's boxes, then its needles."""
     cdef Py_ssize_t count = oriented.sets[0].count, at
     cdef Needle needle
     cdef AABB b
-    sink.names[0] = sink.names[1] = NULL
+    pairs.names[0] = pairs.names[1] = NULL
     for at in range(start, min(stop, count)):
         b = oriented.sets[0].boxes[at]
-        seek_in_tree(oriented.plain, NULL, b, no_slab(), at, at + 1 if oriented.sides == 1 else 0,
-                     sink)
+        query_tree(oriented.plain, NULL, b, no_slab(), at, at + 1 if oriented.sides == 1 else 0,
+                   pairs)
         # Within one set, it is the needles that find the boxes.
         if oriented.sides == 2 and oriented.direction_count and not is_empty(b):
             needle.start = needle.end = centre_of(b)
             needle.radius, needle.item = 0.5 * length(vec(b.max_x - b.min_x, b.max_y - b.min_y)), at
-            seek_in_directions(oriented, &needle, sink)
+            query_directions(oriented, &needle, pairs)
     for at in range(max(start, count), stop):
         needle = (<Needle*>oriented.needles[0].items)[at - count]
-        seek_with_needle(oriented.plain, NULL, seen_from(&needle, vec(1, 0)), 0, sink)
-        seek_in_directions(oriented, &needle, sink)
+        query_with_needle(oriented.plain, NULL, in_frame(&needle, vec(1, 0)), 0, pairs)
+        query_directions(oriented, &needle, pairs)
     return 0

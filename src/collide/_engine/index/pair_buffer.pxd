@@ -5,7 +5,7 @@ from collide._engine.base.aabb cimport AABB
 
 cdef enum:
     PAIR_BUFFER_SIZE = 1024
-    SCAN_WIDTH = 16  # of the widest build
+    SCAN_WIDTH = 16  # how many boxes the widest instruction set compares at once
 
 
 cdef struct PairBuffer:
@@ -15,10 +15,10 @@ cdef struct PairBuffer:
     int (*flush)(PairBuffer*) except -1 nogil  # takes the pairs, and sets `count` to zero
 
 
-cdef inline int add_pair(PairBuffer* sink, int first, int second) except -1 nogil:
-    sink.items[0][sink.count], sink.items[1][sink.count] = first, second
-    sink.count += 1
-    return sink.flush(sink) if sink.count >= PAIR_BUFFER_SIZE else 0
+cdef inline int add_pair(PairBuffer* pairs, int first, int second) except -1 nogil:
+    pairs.items[0][pairs.count], pairs.items[1][pairs.count] = first, second
+    pairs.count += 1
+    return pairs.flush(pairs) if pairs.count >= PAIR_BUFFER_SIZE else 0
 
 
 cdef struct Columns:

@@ -1,8 +1,14 @@
-# Groups boxes by size, so that each group gets a grid whose cells suit it.
+# Chooses the levels of the spatial hash: groups boxes by size, so that each group gets cells that
+# suit it.
+#
+# Boxes are tallied by the binary exponent of their longer side. From the largest down, classes join
+# one level for as long as its average box still fills a fair share of a cell. A cell is a little
+# larger than the level's largest box, which is what the hash relies on.
 
 from libc.string cimport memset
 
 from collide._engine.base.aabb cimport AABB, empty_box, is_empty, longer_side, magnitude, merged
+from collide._engine.base.constants cimport HASH_CELL_GROWTH, HASH_RANGE, MIN_EXTENT
 from collide._engine.base.vec cimport bits_of, greater
 
 
@@ -14,7 +20,7 @@ cdef enum:
 cdef struct Boxes:
     AABB* boxes  # an empty one is left out
     int count
-    void* memory  # `grid_size(count)` bytes for the grid to use
+    void* memory  # `spatial_hash_size(count)` bytes for the index to use
 
 
 cdef struct Levels:
@@ -25,6 +31,7 @@ cdef struct Levels:
 
 
 cdef inline int size_class(AABB b) noexcept nogil:
+    """The biased binary exponent of its longer side."""
     return min(<int>(bits_of(longer_side(b)) >> 52 & 0x7FF), SIZE_CLASSES - 1)
 
 
@@ -93,10 +100,10 @@ cdef inline bint choose_levels(Levels* levels, const Boxes* sets, int sides) noe
                 add_box(&everything, sets[side].boxes[i])
                 extent = merged(extent, sets[side].boxes[i])
     # With smaller cells, rounding would misplace a box by more than the slack added below.
-    cdef double smallest = greater(magnitude(extent) * 2.0 ** -40, 1e-200)
+    cdef double smallest = greater(magnitude(extent) / HASH_RANGE, MIN_EXTENT)
     levels.extent, levels.count, levels.cell_sizes[0] = extent, 1, everything.largest
     if not suits_one_grid(everything) and not split_by_class(levels, sets, sides, smallest):
         return False
     for i in range(levels.count):
-        levels.cell_sizes[i] = 1.001 * greater(levels.cell_sizes[i], smallest)
+        levels.cell_sizes[i] = HASH_CELL_GROWTH * greater(levels.cell_sizes[i], smallest)
     return True

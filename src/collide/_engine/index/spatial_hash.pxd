@@ -1,15 +1,18 @@
-# Finds the boxes that meet by sorting them into grids, one for each range of sizes.
+# A hierarchical spatial hash: the usual broad phase, with one uniform grid for each range of sizes.
 #
 # A box goes in the cell of its low corner, and is no larger than a cell, so its partners of the
 # same size are in the neighbouring cells, and larger ones are around it in the coarser grids. Cell
 # numbers wrap around a table about as long as the boxes are many. So empty space is free: clusters
-# that are far apart share the table, and a row or a column winds through it.
+# that are far apart share the table, and a row or a column winds through it. This file sorts the
+# boxes into cells, and `_simd/box_pairs.pxd` scans them.
+#
+# Source: Ericson, "Real-Time Collision Detection" (2005), sections 7.1 and 7.2.
 
 from libc.math cimport sqrt
 from libc.string cimport memset
 
-from collide._engine.base.aabb cimport AABB, is_empty
-from collide._engine.base.platform cimport prefetch
+from collide._engine.base.aabb cimport AABB, is_empty, longer_side
+from collide._engine.base.platform cimport COLLIDE_CHECKS, prefetch, require
 from collide._engine.base.vec cimport bits_of, clamp
 from collide._engine.index.pair_buffer cimport Columns, columns_at, columns_size, set_column_box
 from collide._engine.index.size_levels cimport MAX_LEVELS, Boxes, Levels, choose_levels, level_of
@@ -28,7 +31,7 @@ cdef struct HashLayer:
     # One side's boxes, sorted by level and cell.
     const AABB* boxes
     Columns columns
-    unsigned int* cells
+    unsigned int* cells  # of each box in `columns`; until those are filled, scratch for the sort
     int count
     HashLevel levels[MAX_LEVELS]  # coarse to fine
 
@@ -40,8 +43,11 @@ cdef struct SpatialHash:
 
 
 cdef inline unsigned int hash_coordinate(const HashLevel* level, double x) noexcept nogil:
-    """The low bits of the nearest whole number of cells."""
-    return <unsigned int>bits_of(x * level.scale + 6755399441055744.0)
+    """The low bits of the nearest whole number of cells.
+
+    Doubles near 1.5 * 2**52 are one apart, so adding that rounds to an integer in the low bits.
+    """
+    return <unsigned int>bits_of(x * level.scale + 1.5 * 2.0 ** 52)
 
 
 cdef inline unsigned int hash_cell(const HashLevel* level, AABB b) noexcept nogil:
@@ -63,8 +69,8 @@ cdef inline size_t spatial_hash_size(int count) noexcept nogil:
     return columns_size(count) + 4 * (3 * <size_t>count + MAX_LEVELS * (MIN_CELLS + 2))
 
 
-cdef inline int* shape_level(HashLevel* level, double cell_size, AABB extent, int count,
-                             int* table) noexcept nogil:
+cdef inline int* lay_out_level(HashLevel* level, double cell_size, AABB extent, int count,
+                               int* table) noexcept nogil:
     """Gives the level its part of the table, and returns the rest."""
     cdef unsigned int cells = MIN_CELLS
     while cells < <unsigned int>count:
@@ -77,18 +83,21 @@ cdef inline int* shape_level(HashLevel* level, double cell_size, AABB extent, in
     return table + cells + 1
 
 
-cdef inline void shape_levels(HashLayer* layer, const Boxes* boxes,
-                              const Levels* levels) noexcept nogil:
+cdef inline void lay_out_levels(HashLayer* layer, const Boxes* boxes,
+                                const Levels* levels) noexcept nogil:
     cdef int counts[MAX_LEVELS]
     cdef int* table = <int*>(layer.cells + boxes.count)
     cdef int i
     memset(counts, 0, sizeof(counts))
-    counts[0] = boxes.count if levels.count == 1 else 0
-    for i in range(boxes.count if levels.count > 1 else 0):
-        if not is_empty(boxes.boxes[i]):
-            counts[level_of(levels, boxes.boxes[i])] += 1
+    if levels.count == 1:
+        counts[0] = boxes.count
+    else:
+        for i in range(boxes.count):
+            if not is_empty(boxes.boxes[i]):
+                counts[level_of(levels, boxes.boxes[i])] += 1
     for i in range(levels.count):
-        table = shape_level(layer.levels + i, levels.cell_sizes[i], levels.extent, counts[i], table)
+        table = lay_out_level(layer.levels + i, levels.cell_sizes[i], levels.extent, counts[i],
+                              table)
 
 
 cdef inline bint total_cells(HashLevel* level, int first) noexcept nogil:
@@ -151,10 +160,26 @@ cdef inline bint build_spatial_hash(SpatialHash* grid, const Boxes* sets, int si
         layer.boxes = sets[side].boxes
         layer.columns = columns_at(sets[side].memory, sets[side].count)
         layer.cells = <unsigned int*>(<char*>sets[side].memory + columns_size(sets[side].count))
-        shape_levels(layer, sets + side, &levels)
+        lay_out_levels(layer, sets + side, &levels)
         if not sort_layer(layer, sets + side, &levels):
             return False
+        if COLLIDE_CHECKS:
+            validate_layer(layer, &levels)
     return True
+
+
+cdef inline void validate_layer(const HashLayer* layer, const Levels* levels) noexcept nogil:
+    cdef const HashLevel* level
+    cdef unsigned int cell
+    cdef AABB b
+    cdef int k, at
+    for k in range(levels.count):
+        level = layer.levels + k
+        for at in range(level.first, level.stop):
+            b = layer.boxes[layer.columns.item[at]]
+            cell = hash_cell(level, b)
+            require(level.starts[cell] <= at < level.starts[cell + 1], "a box is in its own cell")
+            require(longer_side(b) * level.scale < 1, "a box is smaller than its cell")
 
 
 cdef inline void fill_level(const HashLayer* layer, const HashLevel* level, int start,
@@ -170,7 +195,7 @@ cdef inline void fill_level(const HashLayer* layer, const HashLevel* level, int 
 
 
 cdef inline void fill_columns(SpatialHash* grid, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    """For that range of the seekers, so that threads can share the work."""
+    """For that range of the queries, so that threads can share the work."""
     cdef const HashLevel* level
     cdef int side, k
     for side in range(grid.sides):

@@ -1,11 +1,11 @@
-# Queries on a world's objects. The store must be tidy. None of them changes it.
+# Queries on a world's objects. Call `refresh_indexes` first. None of them changes it.
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport qsort
 
 from collide._engine.base.aabb cimport is_empty, magnitude, safely_grown
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport INDEX_SLACK
 from collide._engine.base.memory cimport Buffer, append
 from collide._engine.base.vec cimport sign
 from collide._engine.cast.motion cimport Motion
@@ -154,7 +154,7 @@ cdef inline void keep_nearest(Buffer* neighbours, Py_ssize_t k) noexcept nogil:
 
 
 cdef inline double squared_reach(double limit, const Geom* shape) noexcept nogil:
-    limit += 64 * EPSILON * (limit + magnitude(shape.box))
+    limit += INDEX_SLACK * (limit + magnitude(shape.box))
     return limit * limit
 
 

@@ -43,6 +43,9 @@ GCC_FLAGS = [
 GCC_FAST = ["-O3", "-g0"]
 # A loop is vectorised only if everything that it calls is inlined.
 GCC_INLINED = ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
+# The core is one large unit, in which gcc would stop inlining long before it reached the small hot
+# functions. The second limit keeps it from spending that room on large ones. Clang ignores both.
+GCC_CORE = ["--param=inline-unit-growth=400", "--param=max-inline-insns-single=100"]
 # A wheel is kept under 2 MB. None of these costs any speed.
 ELF_SMALL = [
     "-fno-asynchronous-unwind-tables",
@@ -71,15 +74,14 @@ class BuildExtensions(build_ext):
         self.is_stripped = not self.inplace
         self.parallel = self.parallel or JOBS
 
-    def flags(self, instruction_set):
+    def flags(self, module):
         """Those for the compiler, and those for the linker."""
         if self.compiler.compiler_type == "msvc":
-            return MSVC_FLAGS + MSVC_WIDE.get(instruction_set, []), []
-        common = GCC_FLAGS + GCC_WIDE.get(instruction_set, [])
+            return MSVC_FLAGS + MSVC_WIDE.get(module, []), []
+        common = GCC_FLAGS + GCC_WIDE.get(module, [])
         if os.environ.get("COLLIDE_SANITIZE"):
             return common + GCC_SANITIZED, SANITIZERS
-        if instruction_set in ("baseline", *GCC_WIDE):
-            common += GCC_INLINED
+        common += GCC_CORE if module == "_core" else GCC_INLINED
         if self.is_stripped and sys.platform == "linux":
             return common + GCC_FAST + ELF_SMALL, ["-s", "-Wl,--gc-sections"]
         if self.is_stripped and sys.platform == "darwin":

@@ -7,7 +7,7 @@ from libc.math cimport INFINITY, fabs
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.base.aabb cimport box_around, empty_box, magnitude, merged
+from collide._engine.base.aabb cimport AABB, box_around, empty_box, magnitude, merged
 from collide._engine.base.constants cimport EPSILON, MAX_MAGNITUDE
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.predicates cimport orient
@@ -210,6 +210,19 @@ cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except
             placed.fields = posed_fields(CIRCLE, g.fields, pose[0])
             placed.fields.incircle.radius -= 64 * EPSILON * (magnitude(g.box)
                                                              + magnitude(placed.box))
+    return 0
+
+
+cdef inline const Geom* part_at(const Geom* g, int part) except NULL nogil:
+    return g.parts + part
+
+
+cdef inline const Geom* plain_geom(const Geom* g) except NULL nogil:
+    return g
+
+
+cdef inline int exact_box(const Geom* g, AABB* out) except -1 nogil:
+    out[0] = g.box
     return 0
 
 

@@ -51,6 +51,14 @@ cdef inline const Vec* vertices(const Geom* g) noexcept nogil:
     return g.ring if g.ring != NULL else <Vec*>g.corners
 
 
+cdef inline bint is_posed(const Geom* g) noexcept nogil:
+    return False
+
+
+cdef inline Vec vertex_at(const Geom* g, int vertex) noexcept nogil:
+    return vertices(g)[vertex]
+
+
 cdef inline void prefetch_geom(const Geom* g) noexcept nogil:
     cdef int line
     for line in range(4):

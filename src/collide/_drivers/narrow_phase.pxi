@@ -6,9 +6,9 @@ from libc.stdlib cimport free
 from collide._engine.base.memory cimport CACHE_LINE, Buffer, aligned, allocate, append
 from collide._engine.base.platform cimport add_atomically, prefetch
 from collide._engine.base.signals cimport poll_signals
+from collide._engine.index.filter cimport CollisionFilter, filters_agree
 from collide._engine.index.pair_buffer cimport PairBuffer
 from collide._engine.overlap.rule cimport Rule
-from collide._engine.world.filter cimport CollisionFilter, filters_agree
 from collide._simd.block cimport BLOCK_ROWS, ROWS, Block, Source
 
 

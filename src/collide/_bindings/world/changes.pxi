@@ -7,9 +7,9 @@ from libc.stdint cimport uint64_t
 from collide._engine.base.constants cimport MAX_OBJECTS
 from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.vec cimport vec
+from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport COMPOUND
-from collide._engine.world.filter cimport CollisionFilter
 from collide._engine.world.store cimport (
     Entry, Store, can_pose, commit_staged, discard_staged, entry_at, set_pose, stage,
     suits_every_object,

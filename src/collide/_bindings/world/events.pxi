@@ -6,15 +6,16 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport AABB
+from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.signals cimport poll_signals
 from collide._engine.index.bvh cimport Slab
 from collide._engine.index.dynamic_bvh cimport QueryItem, query_together, rebuild_if_due
+from collide._engine.index.filter cimport CollisionFilter, filters_agree
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.rule cimport rule_of
 from collide._engine.shape.geom cimport Geom, prefetch_geom
 from collide._engine.shape.items cimport slab_around
-from collide._engine.world.filter cimport CollisionFilter, filters_agree
 from collide._engine.world.store cimport Entry, Store, entry_at, proxies_of
 from collide._simd.block cimport LISTED, NO_KIND, Source
 

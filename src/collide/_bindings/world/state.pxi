@@ -3,7 +3,7 @@
 cimport numpy as cnp
 
 from collide._engine.base.rotation cimport Pose
-from collide._engine.world.filter cimport CollisionFilter
+from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.world.store cimport Entry, Store, commit_staged, entry_at, stage
 
 import numpy as np

@@ -12,13 +12,14 @@ from collide._engine.base.rotation cimport Pose
 from collide._engine.base.vec cimport Vec
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit, Ray
+from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.move.slide cimport slide_mover
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.shape.geom cimport Geom
-from collide._engine.world.filter cimport CollisionFilter
 from collide._engine.world.queries cimport (
-    Neighbour, Scope, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
+    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
 )
+from collide._engine.world.scope cimport Scope
 from collide._engine.world.store cimport (
     Entry, Store, can_pose, close_store, commit_staged, compact_if_due, copy_store, discard_staged,
     entry_at, refresh_indexes, remove_slot, set_pose, slot_of, stage,

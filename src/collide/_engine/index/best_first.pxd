@@ -19,7 +19,10 @@ from collide._engine.base.platform cimport (
     quad_sub, store_quad,
 )
 from collide._engine.base.vec cimport Vec, greater, lesser, vec
-from collide._engine.index.bvh cimport BVH, NO_ITEM, STACK_SIZE, Node
+from collide._engine.index.bvh cimport (
+    BVH, NO_ITEM, STACK_SIZE, Node, Pruning, lanes_in_reach, prune_nothing,
+)
+from collide._engine.index.filter cimport lanes_seen
 from collide._engine.index.ray_grid cimport DDA, RayGrid, dda_continues, next_cell, start_dda
 
 
@@ -112,6 +115,7 @@ cdef struct BestFirst:
     # Yields items roughly in order of rank, skipping those ranked beyond a shrinking limit.
     const Node* nodes
     Probe probe
+    Pruning pruning  # its `gap` is for a still probe only
     bint in_ray_grid  # if so, `dda` steps through its cells, each of which is a small BVH
     DDA dda
     int top
@@ -122,12 +126,14 @@ cdef struct BestFirst:
 cdef inline void start_best_first(BestFirst* search, const BVH* tree) noexcept nogil:
     """The search's probe must be set."""
     search.nodes, search.in_ray_grid = tree.nodes, False
+    prune_nothing(&search.pruning)
     search.stack[0], search.ranks[0], search.top = 0, 0, 1
 
 
 cdef inline void start_grid_search(BestFirst* search, const RayGrid* grid) noexcept nogil:
     """For a moving probe that `suits_ray_grid`. An item may come once for each of its cells."""
     search.nodes, search.in_ray_grid, search.top = grid.nodes, True, 0
+    prune_nothing(&search.pruning)
     start_dda(&search.dda, grid, search.probe.box, search.probe.velocity, search.probe.inverse)
 
 
@@ -153,6 +159,10 @@ cdef inline int descend(BestFirst* search, int entry, double limit) noexcept nog
         node = search.nodes + entry
         lanes = (rank_moving(&search.probe, node, limit, ranks) if search.probe.moving
                  else rank_still(&search.probe, node, limit, ranks))
+        if search.pruning.filters != NULL:
+            lanes &= lanes_seen(search.pruning.query, search.pruning.filters + 4 * entry)
+        if search.pruning.gap != NULL:
+            lanes = lanes_in_reach(&search.pruning, node, lanes, limit, ranks)
         if lanes == 0:
             return NO_ITEM
         entry, bottom = node.child[lowest_bit(lanes)], search.top

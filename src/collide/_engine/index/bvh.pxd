@@ -20,6 +20,7 @@ from collide._engine.base.constants cimport BVH_BALANCED_DEPTH, MAX_BVH_DEPTH, S
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.platform cimport COLLIDE_CHECKS, quad_at, quad_at_most, quad_of, require
 from collide._engine.base.vec cimport Vec, dot, greater, largest, left_of, lesser, vec
+from collide._engine.index.filter cimport CollisionFilter, lanes_seen
 
 
 cdef enum:
@@ -119,11 +120,43 @@ cdef inline int lanes_near(const Node* node, const AABB* near, const Slab* slab)
     return lanes
 
 
+# A lower bound on the squared distance from a query's shape to a box. Past `limit`, which is
+# squared too, it may stop refining.
+ctypedef double (*GapBound)(const void* shape, AABB box, double limit) noexcept nogil
+
+
+cdef struct Pruning:
+    # Further ways for a search to skip subtrees. Starting a cursor turns both off.
+    const CollisionFilter* filters  # for each lane of each node: the union of all that is in it
+    CollisionFilter query
+    GapBound gap  # lets a search follow a long or bent shape, and not its bounding box
+    const void* shape
+
+
+cdef inline void prune_nothing(Pruning* pruning) noexcept nogil:
+    pruning.filters, pruning.gap = NULL, NULL
+
+
+cdef inline int lanes_in_reach(const Pruning* pruning, const Node* node, int lanes, double limit,
+                               double* gaps) noexcept nogil:
+    """Drops the subtrees whose squared gap is over the limit, and raises `gaps` for the others."""
+    cdef int lane
+    for lane in range(4):
+        if (lanes >> lane) & 1 and node.child[lane] >= 0:
+            gaps[lane] = greater(gaps[lane],
+                                 pruning.gap(pruning.shape, lane_box(node, lane), limit))
+            if gaps[lane] > limit:
+                lanes ^= 1 << lane
+    return lanes
+
+
 cdef struct OverlapCursor:
     # Yields every item whose box meets a finite box and a slab, in no useful order.
     const Node* nodes
     AABB box
     Slab slab
+    Pruning pruning
+    double squared_reach  # the limit for `pruning.gap`
     int top
     int stack[STACK_SIZE]
 
@@ -133,6 +166,7 @@ cdef inline void start_overlaps(OverlapCursor* cursor, const BVH* tree, AABB nea
     cursor.nodes = tree.nodes
     cursor.box = near
     cursor.slab = slab
+    prune_nothing(&cursor.pruning)
     cursor.stack[0] = 0
     cursor.top = 0 if is_empty(near) else 1
 
@@ -155,6 +189,7 @@ cdef inline int lanes_facing(const Node* node, int lanes, const BVH* other,
 cdef inline int next_facing(OverlapCursor* cursor, const BVH* other, double reach) noexcept nogil:
     """As `next_overlap`, but may skip items that are out of reach of all the items of `other`."""
     cdef const Node* node
+    cdef double gaps[4]
     cdef int top = cursor.top, entry, lanes, lane
     while top:
         top -= 1
@@ -164,6 +199,11 @@ cdef inline int next_facing(OverlapCursor* cursor, const BVH* other, double reac
             return ~entry
         node = cursor.nodes + entry
         lanes = lanes_near(node, &cursor.box, &cursor.slab)
+        if cursor.pruning.filters != NULL:
+            lanes &= lanes_seen(cursor.pruning.query, cursor.pruning.filters + 4 * entry)
+        if cursor.pruning.gap != NULL:
+            gaps[0] = gaps[1] = gaps[2] = gaps[3] = 0
+            lanes = lanes_in_reach(&cursor.pruning, node, lanes, cursor.squared_reach, gaps)
         if other != NULL:
             lanes = lanes_facing(node, lanes, other, reach)
         for lane in range(4):  # every child is written, and only those that were met are kept

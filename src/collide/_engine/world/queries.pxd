@@ -1,7 +1,7 @@
 # Queries on a world's objects. Call `refresh_indexes` first. None of them changes it.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t
 from libc.stdlib cimport qsort
 
 from collide._engine.base.aabb cimport is_empty, magnitude, safely_grown
@@ -18,44 +18,18 @@ from collide._engine.cast.sweep cimport (
 )
 from collide._engine.distance.distance cimport distance_within
 from collide._engine.index.best_first cimport still_probe
-from collide._engine.index.bvh cimport NO_ITEM
-from collide._engine.index.dynamic_bvh cimport (
-    DynamicCursor, next_in_dynamic, seek_by_box, seek_by_probe, start_dynamic,
-)
+from collide._engine.index.dynamic_bvh cimport DynamicCursor, seek_by_box, seek_by_probe
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.items cimport slab_around
-from collide._engine.world.store cimport Entry, Store, entry_at, proxies_of
-
-
-cdef struct Scope:
-    # The objects that a query sees.
-    const Store* store
-    uint64_t mask  # an object's group must share a bit with this
-    uint64_t group  # if it is not zero, so must the object's mask with this
-    int64_t ignore
+from collide._engine.world.scope cimport Scope, next_in_scope, start_in_scope
+from collide._engine.world.store cimport Entry
 
 
 cdef struct Neighbour:
     double distance
     int64_t id
-
-
-cdef inline void start_in_scope(DynamicCursor* cursor, const Scope* scope) noexcept nogil:
-    start_dynamic(cursor, scope.store.indexes, 2, proxies_of(scope.store))
-
-
-cdef inline const Entry* next_in_scope(DynamicCursor* cursor, const Scope* scope,
-                                       double limit) noexcept nogil:
-    cdef const Entry* entry
-    cdef int slot
-    while (slot := next_in_dynamic(cursor, limit)) != NO_ITEM:
-        entry = entry_at(scope.store, slot)
-        if (entry.filter.group & scope.mask and entry.id != scope.ignore
-                and (entry.filter.mask & scope.group or not scope.group)):
-            return entry
-    return NULL
 
 
 cdef inline int compare_ids(const void* first, const void* second) noexcept nogil:

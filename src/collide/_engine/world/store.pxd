@@ -16,10 +16,10 @@ from collide._engine.base.vec cimport Vec, largest
 from collide._engine.index.dynamic_bvh cimport (
     NOWHERE, DynamicBVH, Proxy, clear_dynamic_bvh, move_proxy, rebuild_if_due,
 )
+from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.shape.build cimport copy_geom, is_valid, place_geom, release
 from collide._engine.shape.fields cimport pose_is_valid
 from collide._engine.shape.geom cimport Geom, clear, turns_too_far
-from collide._engine.world.filter cimport CollisionFilter
 
 
 cdef struct Entry:

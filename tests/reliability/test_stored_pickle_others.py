@@ -62,6 +62,7 @@ def errors():
         loaded({"rigidBodies": [{"name": "hero"}]})
     with pytest.raises(ValueError, match="width") as no_size:
         loaded(document("body_editor"))["hero"].shape(anchor=(1, 1))
+    bad_file.value.__context__ = None  # once Dask is imported, pickles take this along too
     return [bad_file.value, no_size.value]
 
 

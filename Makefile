@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PYTHONPATH := $(CURDIR)/src
 
-.PHONY: build demo test lint types sanitized sanitize fuzz bench clean
+.PHONY: build demo test pytest lint types sanitized sanitize fuzz bench clean
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -31,7 +31,9 @@ types: build $(VENV)/lint.installed $(VENV)/test.installed
 	$(BIN)/mypy
 	MYPYPATH=src $(BIN)/python -m mypy.stubtest collide --allowlist tests/stubtest_allowlist.txt
 
-test: lint types
+test: lint types pytest
+
+pytest: build $(VENV)/test.installed
 	$(BIN)/python -m pytest -q
 
 # The sanitizers need Linux and gcc. Python is not built with them, so their runtime is preloaded,

@@ -1,5 +1,9 @@
-"""Checks that a wheel is small, and holds what users need and nothing else."""
+"""Checks that a wheel holds what users need and nothing else, and with --size that it is small.
 
+The size depends on the compiler, so the release, which uses several, only prints it.
+"""
+
+import argparse
 import sys
 import zipfile
 from pathlib import Path
@@ -8,7 +12,7 @@ MAX_BYTES = 2_000_000
 SOURCE = Path(__file__).parents[1] / "src"
 
 
-def faults_of(wheel):
+def faults_of(wheel, checks_size=True):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if name.startswith("collide/")}
     plain = {name for name in names if not name.endswith((".so", ".pyd", "/"))}
@@ -19,11 +23,15 @@ def faults_of(wheel):
     }
     yield from (f"lacks {name}" for name in sorted(wanted - plain))
     yield from (f"has no use for {name}" for name in sorted(plain - wanted))
-    if wheel.stat().st_size > MAX_BYTES:
+    if checks_size and wheel.stat().st_size > MAX_BYTES:
         yield f"is over the limit of {MAX_BYTES:,} bytes"
 
 
 if __name__ == "__main__":
-    wheel = Path(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wheel", type=Path)
+    parser.add_argument("--size", action="store_true")
+    options = parser.parse_args()
+    wheel, faults = options.wheel, faults_of(options.wheel, options.size)
     print(f"{wheel.name}: {wheel.stat().st_size:,} bytes")
-    sys.exit("\n".join(f"the wheel {fault}" for fault in faults_of(wheel)) or None)
+    sys.exit("\n".join(f"the wheel {fault}" for fault in faults) or None)

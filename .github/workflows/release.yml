@@ -19,6 +19,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - run: python3 .ci/prepare_release.py "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_SHA"
       - run: pipx run build --sdist
       - run: pipx run twine check --strict dist/*
       - name: The tag names this version
@@ -41,7 +42,7 @@ jobs:
         os: [ubuntu-latest, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
         python: [cp311, cp312, cp313, cp314, cp314t, cp315, cp315t]
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v7
         with:
           name: dist-sdist
           path: dist
@@ -67,7 +68,7 @@ jobs:
     permissions:
       id-token: write # trusted publishing: no token is stored
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v7
         with:
           pattern: dist-*
           merge-multiple: true

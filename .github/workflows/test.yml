@@ -1,5 +1,6 @@
 name: Test
 
+# A release waits for these, so each gives the same result on every run. The rest are in upkeep.yml.
 on:
   push:
     branches: [main]
@@ -17,7 +18,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, sanitize, fuzz]
+        target:
+          - pytest
+          - sanitize
+          - fuzz FUZZ="--start 0 --cases 10000 --patience 600"
     steps:
       - uses: actions/checkout@v6
         with:

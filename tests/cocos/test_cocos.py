@@ -2,10 +2,10 @@
 
 import math
 import pickle
+from importlib import import_module
 from types import SimpleNamespace
 
 import numpy as np
-import pygame
 import pytest
 from support import oracle
 from support.generators import as_array, fields_of, grid_points, grid_shape, seeded
@@ -84,10 +84,15 @@ def test_turned_boxes(function, kind):
     assert test(as_array(boxes), *arguments(as_array(others))).tolist() == expected
 
 
+def from_pygame(name):
+    """Imports it late, so that only the tests that use it are skipped where it has no wheel."""
+    return lambda *fields: getattr(import_module("pygame"), name)(*fields)
+
+
 POINT_FORMS = [
     v2,
     Point,
-    pygame.Vector2,
+    from_pygame("Vector2"),
     lambda x, y: (x, y),
     lambda x, y: [x, y],
     lambda x, y: np.array([x, y]),
@@ -96,8 +101,8 @@ POINT_FORMS = [
 RECT_FORMS = [
     Rect,
     collide.Rect,
-    pygame.Rect,
-    pygame.FRect,
+    from_pygame("Rect"),
+    from_pygame("FRect"),
     lambda *fields: fields,
     lambda *fields: list(fields),
     lambda *fields: np.array(fields),
@@ -130,7 +135,7 @@ def test_forms_of_points_rects_and_polygons(point, rect):
         assert all(answer is hit for answer in answers), answers
 
 
-@pytest.mark.parametrize("point", [v2, Point, pygame.Vector2])
+@pytest.mark.parametrize("point", [v2, Point, from_pygame("Vector2")])
 def test_a_list_of_two_points_is_not_one_point(point):
     assert Intersection2D.pointInPolygon([point(1, 1), point(1, 9)], SQUARE).tolist() == [1, 0]
 

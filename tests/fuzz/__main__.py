@@ -1,7 +1,8 @@
-"""Runs cases for a bounded time, and lists each kind of fault with seeds that show it."""
+"""Runs cases for a time or up to a count, and lists each kind of fault with seeds that show it."""
 
 import argparse
 import itertools
+import math
 import random
 import sys
 import time
@@ -14,6 +15,7 @@ from fuzz.watcher import Watcher
 def parsed_arguments():
     parser = argparse.ArgumentParser(prog="python -m fuzz", description=__doc__)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--cases", type=int, help="run this many, however long they take")
     parser.add_argument("--patience", type=float, default=20, help="seconds that make a hang")
     parser.add_argument("--start", type=int, default=random.randrange(10**9), help="first seed")
     parser.add_argument("--only", nargs="+", choices=[target.__name__ for target in TARGETS])
@@ -23,10 +25,10 @@ def parsed_arguments():
 
 def fuzz(options):
     watcher, faults, cases = Watcher(), defaultdict(list), Counter()
-    deadline = time.monotonic() + options.seconds
+    deadline = time.monotonic() + (math.inf if options.cases else options.seconds)
     for seed in itertools.count(options.start):
         name = target_of(seed).__name__
-        if time.monotonic() > deadline:
+        if cases.total() == options.cases or time.monotonic() > deadline:
             break
         if not options.only or name in options.only:
             cases[name] += 1

@@ -1,8 +1,10 @@
 """Importing stays light, and the check that each released wheel passes has teeth."""
 
+import re
 import runpy
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -43,3 +45,19 @@ def test_the_wheel_check(tmp_path, name, size, faults):
             if path.suffix in (".py", ".pyi"):
                 archive.writestr(path.relative_to(ROOT / "src").as_posix(), "")
     assert list(CHECK["faults_of"](wheel)) == ["lacks collide/py.typed", *faults]
+
+
+def test_the_published_page_has_no_dead_links():
+    release = runpy.run_path(str(ROOT / ".ci" / "prepare_release.py"))
+    home = "https://example.org/owner/collide"
+    page = release["published_readme"]((ROOT / "README.md").read_text("utf-8"), home, "abc")
+    assert "`pip install collide2d`" in page
+    assert re.search(r"!\[.*\]\(https://\S+/raw/\w+/docs/overview.png\)", page)
+    assert all(link.startswith("https://") for link in re.findall(r"\]\((.*?)\)", page))
+    sample = "[a](docs/api.md#world) [b](#limits)\n```\nrows[0](x)\n```"
+    assert release["published_readme"](sample, home, "abc") == (
+        f"[a]({home}/blob/abc/docs/api.md#world) [b]({home}/blob/abc/README.md#limits)"
+        "\n```\nrows[0](x)\n```"
+    )
+    project = tomllib.loads('[project]\nname = "collide2d"' + release["project_urls"](home, "abc"))
+    assert project["project"]["urls"]["Issues"] == f"{home}/issues"

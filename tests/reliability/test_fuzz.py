@@ -42,7 +42,7 @@ def misbehave(seed):
 
 def test_the_watcher_outlives_a_crash_and_a_hang():
     watcher = Watcher(misbehave)
-    faults = [watcher.fault_of(seed, 0.1 if seed == 1 else 60) for seed in range(4)]
+    faults = [watcher.fault_of(seed, 0.1 if seed == 1 else 600) for seed in range(4)]
     watcher.stop()
     assert faults == ["crashed", "no answer in 0.1 s", "raised ZeroDivisionError", None]
 

@@ -25,7 +25,7 @@ def output_of(script):
         [sys.executable, "-c", PRELUDE + textwrap.dedent(script)],
         capture_output=True,
         text=True,
-        timeout=30,
+        timeout=900,  # only against a hang: a busy machine must not fail a test
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -91,7 +91,7 @@ balls = Compound([Circle(5, 5, 1)] * 2000)
 posts = Compound(Circles(1, np.linspace(1, 1.01, 50_000), 0.001))
 """
 
-# Left alone, each would outlast the timeout.
+# Left alone, each would outlast the 30 s of processor time after which SIGPROF ends the process.
 LONG_CALLS = {
     "pairs": "pairs, corners(100_000)",
     "pairs in scenes": "pairs, corners(100, 4000)",
@@ -110,6 +110,7 @@ def test_ctrl_c_interrupts_a_long_call(call):
     script = f"""
         call = functools.partial({call})
         signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_PROF, 30)
         for workers in (1, 2):
             signal.setitimer(signal.ITIMER_REAL, 0.1)
             try:

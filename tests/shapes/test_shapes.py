@@ -6,7 +6,6 @@ import pickle
 from fractions import Fraction
 
 import numpy as np
-import pygame
 import pytest
 from support import oracle
 from support.answers import WITH_CONTAINS, assert_same
@@ -191,6 +190,8 @@ def test_other_angles_are_right_to_rounding():
 
 
 def test_pairs_and_pygame_rects_serve_as_shapes():
+    import pygame  # here, so that only this test is skipped where it has no wheel
+
     x, y = Point(1, 2)
     assert (x, y) == (1, 2)
     circle = Circle(0, 0, 2.5)

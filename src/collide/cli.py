@@ -17,7 +17,7 @@ from collide._core import Circle, Point, intersects
 from collide._support.atomic import write_atomically
 from collide._support.extras import needs_extra
 from collide._support.images import image_size
-from collide._support.text import counted, printable, quoted
+from collide._support.text import counted, printable, some
 from collide.formats.body import Body, MissingSizeError, checked_size
 from collide.formats.loading import load_bodies, unique_names
 from collide.formats.saving import needs_size, save_bodies
@@ -78,6 +78,11 @@ def _parser() -> argparse.ArgumentParser:
         sub.set_defaults(run=run)
         if reads_file:
             sub.add_argument("file", metavar="FILE", help="a body file of any known kind")
+            sub.add_argument(
+                "--units",
+                choices=["pixels", "widths"],
+                help="what a Physics Body Editor file is stored in, where that is in doubt",
+            )
         return sub
 
     info = command("info", _info)
@@ -118,6 +123,9 @@ def _parser() -> argparse.ArgumentParser:
     ]:
         help = f"{text} (default {default})"
         tracer.add_argument(option, type=kind, default=default, metavar="N", help=help)
+    tracer.add_argument(
+        "--solid", choices=["dark", "light"], help="which pixels count, in place of the opaque ones"
+    )
     return parser
 
 
@@ -144,7 +152,7 @@ def _add_size(parser: argparse.ArgumentParser, help: str) -> None:
 
 def _info(args: argparse.Namespace) -> None:
     """List a file's bodies, and point out their problems."""
-    bodies = load_bodies(args.file)
+    bodies = load_bodies(args.file, units=args.units)
     summaries = [_summary(body) for body in bodies.values()]
     if args.json:
         print(json.dumps({"format": bodies.format, "bodies": summaries}, indent=2))
@@ -183,7 +191,7 @@ def _summary_line(summary: dict[str, Any]) -> str:
 
 def _hit(args: argparse.Namespace) -> None:
     """Say whether a point hits a body."""
-    body = load_bodies(args.file)[args.body]
+    body = load_bodies(args.file, units=args.units)[args.body]
     size = checked_size(args.size) if args.size else (None, None)
     try:
         shape = body.shape(*size, anchor=args.anchor)
@@ -208,7 +216,7 @@ def _show(args: argparse.Namespace) -> None:
     bodies = list(islice(chosen.values(), MAX_BODIES))
     sprites = _sprites(bodies, args.sprites)
     if bare := [body.name for body, sprite in zip(bodies, sprites, strict=True) if not sprite]:
-        _note(f"found no sprite for {_some(bare)}: pass --sprites")
+        _note(f"found no sprite for {some(bare)}: pass --sprites")
     write_atomically(args.output, render_sheet(bodies, sprites, args.size, kind))
     print(printable(f"Drew {counted(len(bodies), 'body', 'bodies')} in {args.output}"))
 
@@ -230,7 +238,7 @@ def _convert(args: argparse.Namespace) -> None:
     if unsized:
         raise ValueError(
             f"{args.file} is in pixels, and no sprite was found to give the size of "
-            f"{_some(unsized)}: pass --size W H or --sprites"
+            f"{some(unsized)}: pass --size W H or --sprites"
         )
     _save(args.output, chosen, args.size)
 
@@ -240,7 +248,7 @@ def _trace(args: argparse.Namespace) -> None:
     with needs_extra("trace"):
         from tqdm import tqdm
     _check_output(args)
-    options = {"threshold": args.threshold, "min_area": args.min_area}
+    options = {"threshold": args.threshold, "min_area": args.min_area, "solid": args.solid}
     # With disable=None the bar shows only on a terminal.
     with tqdm(args.images, unit="sprite", leave=False, disable=len(args.images) < 2 or None) as bar:
         bodies = [trace(image, args.tolerance, **options) for image in bar]
@@ -256,7 +264,7 @@ def _check_output(args: argparse.Namespace) -> None:
 
 
 def _chosen_bodies(args: argparse.Namespace) -> Mapping[str, Body]:
-    bodies = load_bodies(args.file)
+    bodies = load_bodies(args.file, units=args.units)
     return {name: bodies[name] for name in args.names} if args.names else bodies
 
 
@@ -276,8 +284,3 @@ def _save(path: Path, bodies: Mapping[str, Body], size: Any) -> None:
 def _note(message: str) -> None:
     """Notes are told after success, so that an error stays one line."""
     warnings.warn(message, stacklevel=2)
-
-
-def _some(names: list[str]) -> str:
-    listed = ", ".join(map(quoted, names[:5]))
-    return listed + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

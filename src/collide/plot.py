@@ -14,7 +14,7 @@ from collide._draw.scene import MARK_COLOUR, SHAPE_COLOUR, chains_of, is_dot, is
 from collide._support.extras import needs_extra
 from collide._support.images import rgba_pixels
 from collide._support.text import printable, shortened
-from collide.formats.body import Body
+from collide.formats.body import Body, checked_size
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,12 +37,13 @@ def draw(
 
     `alpha` is the fill's. Of more than `limit` shapes a sample is drawn, and the picture says so.
     """
+    mark_color = MARK_COLOUR if color is None else color
     if obj is None or isinstance(obj, Contact | Contacts):
-        return draw_contact(obj, ax, color=color or MARK_COLOUR)
+        return draw_contact(obj, ax, color=mark_color)
     if isinstance(obj, RayHit | RayHits | SweepHit | SweepHits):
-        return draw_hits(obj, ax, color=color or MARK_COLOUR)
+        return draw_hits(obj, ax, color=mark_color)
     shapes, note = scene_of(obj, limit)
-    ax, color = _axes(ax), color or SHAPE_COLOUR
+    ax, color = _axes(ax), SHAPE_COLOUR if color is None else color
     from matplotlib.collections import LineCollection, PathCollection
 
     extended = [shape for shape in shapes if not is_dot(shape)]
@@ -63,7 +64,10 @@ def draw_body(body: Body, sprite: Any = None, ax: Axes | None = None, *, size: A
     Without a sprite, `size` draws the sprite's frame. Outlines that lack pieces show dashed.
     """
     pixels = None if sprite is None else rgba_pixels(sprite, "plot")
-    size = size or (body.size if pixels is None else pixels.shape[1::-1])
+    if size is None:
+        size = body.size if pixels is None else pixels.shape[1::-1]
+    else:
+        size = checked_size(size)
     shape = body.shape(*size) if size else body.shape()
     ax = _axes(ax)
     if size:

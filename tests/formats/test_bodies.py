@@ -24,7 +24,7 @@ from support.body_files import (
     written,
 )
 
-from collide import Body, Circle, Compound, Polyline, Rect, load_bodies
+from collide import Body, Circle, Compound, Point, Polyline, Rect, Segment, load_bodies
 from collide.cocos import v2
 
 every_kind = pytest.mark.parametrize("kind", MAKERS)
@@ -148,7 +148,7 @@ def test_other_fields_keep_the_files_names():
 def test_polylines_and_phasers_template():
     root = document("cocos2d")
     root["bodies"]["hero"]["fixtures"][0]["fixture_type"] = "POLYLINE"
-    assert loaded(root)["hero"].shape().parts[0] == Polyline([(8, 4), (40, 4), (8, 28)])
+    assert loaded(root)["hero"].shape().parts[0] == Polyline([(8, 4), (40, 4), (8, 28), (8, 4)])
     root = document("p2")
     root["hero"][0]["polygons"] = [root["hero"][0].pop("shape")]
     assert outline(loaded(root)["hero"].shape()) == outline_about(0, 32)
@@ -240,6 +240,44 @@ def test_problems():
     assert loaded(root)["hero"].problems() == ["empty, though it has 2 outlines"]
     fields["shapes"] = []
     assert loaded(root)["hero"].problems() == ["empty"]
+
+
+@every_kind
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_a_piece_of_too_few_vertices_is_what_it_looks_like(kind, count, monkeypatch):
+    monkeypatch.setattr("support.body_files.TRIANGLE", [(8, 4), (40, 4)][:count])
+    *speck, circle = loaded(document(kind))["hero"].shape(*SIZE, anchor=(0, 0)).parts
+    assert (speck, circle) == (
+        [[], [Point(8, 4)], [Segment(8, 4, 40, 4)]][count],
+        Circle(48, 20, 8),
+    )
+
+
+def test_a_body_that_looks_stored_in_pixels():
+    root = document("body_editor")
+    root["rigidBodies"][0] |= {"origin": {"x": 2, "y": 1}, "polygons": [], "shapes": []}
+    root["rigidBodies"][0]["circles"] = [{"cx": 10, "cy": 10, "r": 5}]
+
+    def body(units):
+        return load_bodies(io.BytesIO(encoded(root)), units=units)["hero"]
+
+    with pytest.raises(ValueError, match=r"spans 10 image widths.*stored in pixels.*units="):
+        body(None).shape(20)
+    assert body(None).problems() == ["spans 10 image widths, so it looks stored in pixels"]
+    assert body(None).shape() == body("pixels").shape(20) == Compound([Circle(8, 9, 5)])
+    assert body("pixels").shape(20, 40, anchor=(0.5, 0.5)) == Compound([Circle(0, -10, 5)])
+    assert body("widths").shape(20) == Compound([Circle(160, 180, 100)])
+    with pytest.raises(ValueError, match="units must be"):
+        body("metres")
+    with pytest.raises(ValueError, match="always in pixels"):
+        load_bodies(io.BytesIO(encoded(document("p2"))), units="widths")
+
+
+def test_a_real_file_in_pixels(reference):
+    path = reference / "bodies/body-editor/pixel-units.json"
+    with pytest.raises(ValueError, match="looks stored in pixels"):
+        load_bodies(path)["Shape-1"].shape(160, 160)
+    assert load_bodies(path, units="pixels")["Shape-1"].shape(160, 160).bounds == (0, 0, 160, 160)
 
 
 def test_a_body_of_ones_own():

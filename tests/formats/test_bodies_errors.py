@@ -37,7 +37,7 @@ def paths_in(value, path=()):
     ("kind", "path", "value", "message"),
     [
         ("body_editor", (*BODY, "polygons"), MISSING, "polygons is missing"),
-        ("body_editor", (*BODY, "polygons", 0, 2), MISSING, "polygons[0] must have at least 3"),
+        ("body_editor", (*BODY, "polygons", 0), 3, "polygons[0] must be an array"),
         ("body_editor", (*BODY, "polygons", 0, 2), [1, 2], "polygons[0][2] must be an object"),
         ("body_editor", (*BODY, "polygons", 0, 1, "y"), "1", "polygons[0][1].y must be a number"),
         ("body_editor", (*BODY, "polygons", 0, 1, "x"), True, "polygons[0][1].x must be a number"),
@@ -116,7 +116,7 @@ def test_a_file_that_is_cut_short(kind):
         (b"<plist><dict><key>a</key></plist>", "not a valid plist: mismatched tag: line 1"),
         (b"<plist><key>a</key></plist>", "not a valid plist"),
         (b"<plist><date>soon</date></plist>", "not a valid plist"),
-        (b"// level 1\n{}", "neither JSON nor a plist, as it starts with b'// level 1"),
+        (b"// level 1\n{}", "not JSON, XML, a plist or Lua .*, as it starts with b'// level 1"),
         (b"bplist00", "not a valid plist"),
     ],
 )

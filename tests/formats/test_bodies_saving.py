@@ -1,16 +1,28 @@
 """Saving as Physics Body Editor JSON."""
 
+import io
 import json
 import os
 import shutil
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
-from support.body_files import EXAMPLES, MAKERS, SIZE, document, loaded, outline, outline_about
+from support.body_files import (
+    EXAMPLES,
+    MAKERS,
+    SIZE,
+    document,
+    encoded,
+    loaded,
+    outline,
+    outline_about,
+    written,
+)
 
-from collide import Body, Polygon, Rect, Segment, load_bodies, save_bodies, trace
+from collide import Body, Circle, Fixture, Polygon, Rect, Segment, load_bodies, save_bodies, trace
 
 
 @pytest.fixture
@@ -27,13 +39,15 @@ def polygon(points):
 
 
 def test_real_files_lose_nothing(reference, path):
-    files = list((reference / "bodies/body-editor").glob("*.json"))
+    originals = (reference / "bodies/body-editor").glob("*.json")
+    files = [Path(shutil.copyfile(file, path.with_name(file.name))) for file in originals]
     assert files
     for file in files:
         save_bodies(path, load_bodies(file))
         expected = {"dynamicObjects": [], **json.loads(file.read_bytes())}
         for body in expected["rigidBodies"]:
             body.setdefault("origin", {"x": 0, "y": 0})
+            body.setdefault("imagePath", None)
         assert json.loads(path.read_bytes()) == expected
 
 
@@ -99,6 +113,68 @@ def test_a_traced_image_is_found_from_the_new_file(path):
     save_bodies(path, [trace(image)])
     assert not os.path.isabs(saved_body(path)["imagePath"])
     assert load_bodies(path)["rock"].image_file.samefile(image)
+
+
+def test_an_image_is_found_after_a_move_to_another_folder(tmp_path):
+    bodies = load_bodies(written(tmp_path, "body_editor"))
+    (tmp_path / "levels").mkdir()
+    for path, expected in [("levels/a.json", "../art/hero.png"), ("a.json", "art\\hero.png")]:
+        save_bodies(tmp_path / path, bodies)
+        assert saved_body(tmp_path / path)["imagePath"] == expected
+
+
+def test_adding_or_picking_bodies_keeps_the_rest_of_their_files(path):
+    first = loaded(document("body_editor", "a") | {"dynamicObjects": [{"name": "car"}], "v": 2})
+    second = loaded(document("body_editor", "b") | {"dynamicObjects": [{"name": "bus"}], "v": 3})
+    crate = Body("crate", [Rect(0, 0, 8, 8)], size=(8, 8))
+    for bodies in ({"crate": crate, **first}, first["a"]):
+        save_bodies(path, bodies)
+        assert load_bodies(path).properties == first.properties
+    with pytest.warns(UserWarning, match="files differ in 'v'"):
+        save_bodies(path, {**first, **second})
+    merged = {"dynamicObjects": [{"name": "car"}, {"name": "bus"}], "v": 2}
+    assert load_bodies(path).properties == merged
+
+
+@pytest.mark.parametrize(
+    ("extra", "loss"),
+    [
+        (Fixture((Circle(20, 20, 10), Rect(9, 9, 2, 2)), sensor=True), "sensors"),
+        (Rect(9, 9, 5, 0), "shapes with no area"),
+        (Polygon([(9, 9), (10, 10), (12, 12)]), "shapes with no area"),
+    ],
+)
+def test_what_is_left_out_is_named(path, extra, loss):
+    with pytest.warns(UserWarning, match=f"cannot hold {loss}: they are left out"):
+        save_bodies(path, Body("gate", [extra, Rect(0, 0, 8, 8)], size=(32, 32)))
+    saved = load_bodies(path)["gate"]
+    assert (saved.shape(32).bounds, len(saved.outlines)) == ((0, 0, 8, 8), 1)
+
+
+def test_circles_that_libgdx_would_misplace_are_named(path):
+    with pytest.warns(UserWarning, match="libGDX.*misplace those of 'hero'"):
+        save_bodies(path, loaded(document("cocos2dx")), SIZE)
+    with warnings.catch_warnings(action="error"):
+        save_bodies(path, Body("ball", [Circle(4, 4, 4)], size=(8, 8)))
+
+
+def test_a_file_is_not_replaced_with_one_that_would_not_load(path):
+    path.write_text("old")
+    with pytest.raises(ValueError, match=r"would not load: body 'far'.*within 1e49"):
+        save_bodies(path, Body("far", [Circle(9e49, 0, 1)], size=(1, 1)))
+    assert path.read_text() == "old"
+
+
+def test_a_file_in_pixels_stays_so_unless_it_is_given_sizes(path):
+    root = document("body_editor")
+    bodies = load_bodies(io.BytesIO(encoded(root)), units="pixels")
+    save_bodies(path, bodies)
+    assert json.loads(path.read_bytes()) == root
+    with pytest.raises(ValueError, match="'hero' is in pixels"):
+        save_bodies(path, [bodies["hero"], Body("crate", [Rect(0, 0, 8, 8)], size=(8, 8))])
+    with pytest.warns(UserWarning, match="libGDX"):
+        save_bodies(path, bodies, (2, 2))
+    assert outline(load_bodies(path)["hero"].shape(2)) == outline(bodies["hero"].shape())
 
 
 def test_a_failed_write_leaves_the_old_file(path, monkeypatch):

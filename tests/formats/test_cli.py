@@ -136,6 +136,15 @@ def test_trace(run, tmp_path, monkeypatch):
     assert "0/2" in sys.stderr.getvalue()
 
 
+def test_units_and_solid(run, tmp_path):
+    file = written(tmp_path, "body_editor")
+    assert run("hit", file, "hero", 16, 12, "--size", *SIZE)[1] == "hit\n"
+    assert run("hit", file, "hero", 16, 12, "--size", *SIZE, "--units", "pixels")[1] == "miss\n"
+    Image.new("RGB", (4, 4)).save(image := tmp_path / "ink.png")
+    assert "--solid" in run("trace", image, "-o", tmp_path / "out.json")[2]
+    assert run("trace", image, "-o", tmp_path / "out.json", "--solid", "dark")[0] == 0
+
+
 def test_show(run, tmp_path):
     def has_green():
         with Image.open(out) as picture:

@@ -117,8 +117,24 @@ def test_every_form_of_image_traces_alike():
     assert [trace(form).shape() for form in forms] == [trace(opaque).shape()] * len(forms)
 
 
-def test_an_image_without_alpha_is_all_opaque():
-    assert trace(Image.new("RGB", (5, 3))).shape().bounds == (0, 0, 5, 3)
+def test_an_image_without_transparency_needs_to_be_told_what_is_solid():
+    grey = np.full((3, 5), 200, np.uint8)
+    grey[:, :2] = 60
+    picture = Image.fromarray(grey)
+    deep = saved(Image.fromarray(grey.astype(np.uint16) * 257))
+    for image in (picture, picture.convert("RGBA"), np.dstack([grey] * 3), deep):
+        with pytest.raises(ValueError, match=r"no transparency.*solid='dark'"):
+            trace(image)
+        assert trace(image, solid="dark").shape().bounds == (0, 0, 2, 3)
+        assert trace(image, solid="light").shape().bounds == (2, 0, 5, 3)
+    assert trace(grey, solid="dark", threshold=201).shape().bounds == (0, 0, 5, 3)
+    with pytest.raises(ValueError, match="no pixel is dark"):
+        trace(grey, solid="dark", threshold=60)
+
+
+def test_a_transparent_pixel_is_neither_dark_nor_light():
+    pixels = np.uint8([[(0, 0, 0, 0), (0, 0, 0, 255), (255, 255, 255, 255)]])
+    assert trace(pixels, solid="dark").shape().bounds == (1, 0, 2, 1)
 
 
 def test_bad_images(tmp_path):
@@ -142,7 +158,14 @@ def test_bad_images(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{"tolerance": -1}, {"tolerance": np.nan}, {"threshold": 0}, {"min_area": 99}]
+    "options",
+    [
+        {"tolerance": -1},
+        {"tolerance": np.nan},
+        {"threshold": 0},
+        {"solid": "red"},
+        {"min_area": 99},
+    ],
 )
 def test_bad_options(options):
     with pytest.raises(ValueError, match=next(iter(options)).removeprefix("min_")):

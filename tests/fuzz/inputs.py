@@ -9,7 +9,7 @@ from contextlib import suppress
 from operator import attrgetter
 
 import numpy as np
-from support.body_files import MAKERS, document, encoded
+from support.body_files import MAKERS, TEXT_MAKERS, document, encoded
 from support.generators import ARRAY_TYPES, PRIMITIVES
 
 import collide
@@ -142,6 +142,8 @@ def blank_objects(draw, call):
 
 
 def spoiled_file(draw):
+    if draw.chance(0.3):
+        return draw.spoiled_bytes(draw.choice(list(TEXT_MAKERS.values()))("hero").encode())
     root = document(draw.choice(list(MAKERS)))
     binary = {"fmt": plistlib.FMT_BINARY} if "metadata" in root and draw.chance(0.5) else {}
     if draw.chance(0.5):

@@ -82,6 +82,14 @@ def test_boxes_are_polygons_and_round_shapes_have_no_geojson():
         assert not hasattr(shape, "__geo_interface__")
 
 
+def test_geojson_rings_have_the_inside_on_their_left():
+    backward = Polygon(FRAME.vertices[::-1], [FRAME.holes[0][::-1]])
+    for shape in (FRAME, backward, backward.at(1e9, 1e9), Rect(0, 0, -2, 3)):
+        polygon = to_shapely(shape)
+        assert polygon.exterior.is_ccw
+        assert not any(hole.is_ccw for hole in polygon.interiors)
+
+
 def test_features_keep_their_order():
     features = [{"type": "Feature", "geometry": g} for g in (None, FRAME.__geo_interface__)]
     shape = as_shape({"type": "FeatureCollection", "features": features})
@@ -171,6 +179,15 @@ def test_materials_and_filters():
     }
     plain = loaded(document("body_editor"))["hero"].to_pymunk(64, density=4, friction=0.125)
     assert {(shape.density, shape.friction) for shape in plain.shapes} == {(4, 0.125)}
+
+
+@pytest.mark.parametrize("field", ["collision_categories", "collision_mask"])
+def test_each_zero_of_cocos2d_means_all(field):
+    root = document("cocos2d")
+    root["bodies"]["hero"]["fixtures"][0][field] = 0
+    triangle, _ = loaded(root)["hero"].to_pymunk().shapes
+    expected = (2, 2**32 - 1) if field == "collision_mask" else (2**32 - 1, 7)
+    assert (triangle.filter.categories, triangle.filter.mask) == expected
 
 
 def test_concave_pieces_are_cut_and_share_their_fixtures_mass():

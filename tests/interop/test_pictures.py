@@ -161,3 +161,14 @@ def test_a_body_lies_over_its_sprite(ax, kind):
     assert (black.max(), white.min()) == (0, 255)
     assert 0 < tinted_black.max() < 50
     assert 200 < tinted_white.min() < 255
+
+
+def test_colours_and_sizes_may_be_arrays():
+    ax = Figure().subplots()
+    for drawn in (Rect(0, 0, 1, 1), Point(0, 0), raycast(Rect(1, 0, 1, 1), (0, 0), (1, 0))):
+        plot.draw(drawn, ax, color=np.array([0.0, 1.0, 0.0, 1.0]))
+    assert ax.collections[1].get_color().tolist() == [[0, 1, 0, 1]]
+    ax = plot.draw_body(
+        Body("crate", [Rect(0, 0, 1, 1)]), None, ax.figure.subplots(), size=np.array([8, 4])
+    )
+    assert ax.lines[0].get_xydata().max(axis=0).tolist() == [8, 4]

@@ -4,6 +4,7 @@ import io
 import json
 import plistlib
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
 
 import numpy as np
 from PIL import Image
@@ -115,6 +116,73 @@ MAKERS = {
 
 def document(kind, name="hero"):
     return MAKERS[kind](name)
+
+
+def _listed(points):
+    return ", ".join(f"{value:.4f}" for point in points for value in point)
+
+
+def _about_centre(x, y):
+    return x - 32, 16 - y
+
+
+def libgdx(name):
+    material = """<density>2</density> <friction>0.75</friction> <restitution>0.25</restitution>
+      <filter_category_bits>2</filter_category_bits> <filter_mask_bits>7</filter_mask_bits>
+      <filter_group_index>-4</filter_group_index>"""
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<bodydef>
+  <body name={quoteattr(name)}>
+    <is_dynamic/> <fixed_rotation/> <linear_damping>0</linear_damping>
+    <fixture>{material}<polygon>{_listed(TRIANGLE)}</polygon></fixture>
+    <fixture>{material}<is_sensor/><circle x="48.000" y="20.000" r="8.000"/></fixture>
+  </body>
+  <metadata><format>1</format><ptm_ratio>32</ptm_ratio></metadata>
+</bodydef>
+"""
+
+
+def andengine(name):
+    material = """density="2" friction="0.75" restitution="0.25"
+      filter_categoryBits="2" filter_maskBits="7" filter_groupIndex="-4" """
+    vertices = ('<vertex x="{}" y="{}" />'.format(*_about_centre(*point)) for point in TRIANGLE)
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<bodydef version="1.0">
+  <bodies numBodies="1">
+    <body name={quoteattr(name)} dynamic="false">
+      <fixture {material} isSensor="false" type="POLYGON">
+        <polygon numVertexes="3">{" ".join(vertices)}</polygon>
+      </fixture>
+      <fixture {material} isSensor="true" type="CIRCLE"><circle x="16" y="-4" r="8"/></fixture>
+    </body>
+  </bodies>
+  <metadata><format>1</format><ptm_ratio>32</ptm_ratio></metadata>
+</bodydef>
+"""
+
+
+def solar2d(name):
+    """Its circle is at the sprite's centre, since the format has no place for one."""
+    material = """pe_fixture_id = "part", density = 2, friction = 0.75, bounce = 0.25,
+        filter = { categoryBits = 2, maskBits = 7, groupIndex = -4 }"""
+    return f"""-- local physicsData = (require "shapes").physicsData(1.0); data = {{ }}
+local M = {{}}
+function M.physicsData(scale)
+  local physics = {{ data =
+  {{
+    [{json.dumps(name, ensure_ascii=False)}] = {{
+      {{ {material}, shape = {{ {_listed(_about_centre(*point) for point in TRIANGLE)} }} }},
+      {{ {material}, isSensor = true, radius = 8 }}
+    }}
+  }} }}
+  return physics
+end
+return M
+"""
+
+
+# These give a file's text, where those of MAKERS give its lists and dicts.
+TEXT_MAKERS = {make.__name__: make for make in (libgdx, andengine, solar2d)}
 
 
 def encoded(root, **options):

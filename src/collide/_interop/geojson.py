@@ -31,11 +31,23 @@ def to_geojson(shape: Shape) -> dict[str, Any]:
     if isinstance(shape, Polyline):
         return {"type": "LineString", "coordinates": shape.vertices.tolist()}
     if isinstance(shape, Polygon | Rect | OBB):
-        rings = [shape.vertices, *(shape.holes if isinstance(shape, Polygon) else ())]
-        return {"type": "Polygon", "coordinates": [[*r.tolist(), r[0].tolist()] for r in rings]}
+        holes = shape.holes if isinstance(shape, Polygon) else ()
+        rings = [_closed(shape.vertices, clockwise=False)]
+        rings += [_closed(hole, clockwise=True) for hole in holes]
+        return {"type": "Polygon", "coordinates": rings}
     raise AttributeError(
         f"a {type(shape).__name__} has no __geo_interface__: GeoJSON has no radius"
     )
+
+
+def _closed(vertices: Any, *, clockwise: bool) -> list[list[float]]:
+    """A ring as RFC 7946 has it: 4 or more positions, with the inside on the left."""
+    x, y = (vertices - vertices[0]).T
+    twice_area = (x[:-1] * y[1:] - x[1:] * y[:-1]).sum()
+    ring: list[list[float]] = vertices.tolist()
+    ring += [vertices[0].tolist() for _ in range(max(1, 4 - len(ring)))]
+    is_backward = twice_area > 0 if clockwise else twice_area < 0
+    return ring[::-1] if is_backward else ring
 
 
 def from_geojson(item: Any, depth: int = 0) -> Shape:

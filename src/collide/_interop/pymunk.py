@@ -64,7 +64,7 @@ def to_pymunk(
 
 def _body_type(settings: Mapping[str, Any]) -> int:
     static = settings.get("is_static") or settings.get("isStatic")
-    moves = settings.get("is_dynamic", not static)
+    moves = settings.get("is_dynamic", settings.get("dynamic", not static))
     return pymunk.Body.DYNAMIC if moves else pymunk.Body.STATIC
 
 
@@ -109,9 +109,10 @@ def _filter(fixture: Fixture) -> pymunk.ShapeFilter:
         group = max(0, -group)
     if not fixture.category and not fixture.mask:  # the editor's default, when no bits are named
         return pymunk.ShapeFilter(_identifier(group))
-    category, mask = (
-        _ALL_BITS if b is None else b & _ALL_BITS for b in (fixture.category, fixture.mask)
-    )
+    bits = fixture.category, fixture.mask
+    if "collision_categories" in fixture.properties:  # cocos2d's loader takes each 0 as "all"
+        bits = fixture.category or None, fixture.mask or None
+    category, mask = (_ALL_BITS if b is None else b & _ALL_BITS for b in bits)
     return pymunk.ShapeFilter(_identifier(group), category, mask)
 
 
@@ -141,7 +142,7 @@ def _settle_mass(body: pymunk.Body, settings: Mapping[str, Any], default: Materi
     centre = body.center_of_gravity = weighted / mass
     body.position = (0, 0)  # Chipmunk keeps the centre of gravity still, not the position
     moment = sum(s.moment + s.mass * (s.center_of_gravity - centre).length_squared for s in heavy)
-    if not moment or not settings.get("allows_rotation", True):
+    if not moment or not settings.get("allows_rotation", not settings.get("fixed_rotation")):
         for shape in heavy:
             shape.mass = 0  # or their sum would replace the infinite moment
         moment = math.inf

@@ -15,6 +15,8 @@ from collide._support.extras import needs_extra
 if TYPE_CHECKING:
     from PIL import Image
 
+HALF_OPAQUE = 128
+
 
 @contextmanager
 def _opened(source: Any, extra: str) -> Iterator[Image.Image]:
@@ -43,4 +45,9 @@ def image_size(source: Any, extra: str) -> tuple[int, int]:
 def rgba_pixels(source: Any, extra: str) -> NDArray[np.uint8]:
     """(height, width, 4), top row first. A palette's or a colour key's transparency is alpha."""
     with _opened(source, extra) as image:
+        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
+            deep = np.asarray(image)
+            grey = np.rint(deep.clip(0, 65535) / 257).astype(np.uint8)
+            alpha = np.where(deep == image.info.get("transparency", -1), 0, 255).astype(np.uint8)
+            return np.dstack([grey, grey, grey, alpha])
         return np.asarray(image.convert("RGBA"))

@@ -17,3 +17,9 @@ def quoted(text: str) -> str:
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def some(names: list[str]) -> str:
+    """The first few names, for a message."""
+    listed = ", ".join(map(quoted, names[:5]))
+    return listed + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,8 @@ Pair = tuple[float, float]
 
 _PLACEMENTS_KEPT = 16
 _COVERAGE_SAMPLES = 4096
+# A body in image widths seldom spans more than this, and one in pixels seldom fewer.
+_MOST_WIDTHS = 8
 
 
 class MissingSizeError(ValueError):
@@ -42,6 +45,8 @@ class Frame:
     zero: Pair = (0, 0)  # where (0, 0) is, in fractions of the sprite from its bottom-left
     in_widths: bool = False  # whether the unit is the sprite's width, or else a pixel
     origin: Pair = (0, 0)  # the body's reference point, in stored coordinates
+    # Whether `in_widths` is only what is usual for the format, and the user has not confirmed it.
+    unit_is_assumed: bool = field(default=False, compare=False)
 
 
 _PIXELS_FROM_BOTTOM_LEFT = Frame()
@@ -53,6 +58,8 @@ class Body:
 
     To make your own, give shapes or fixtures in pixels from the sprite's bottom-left corner.
     """
+
+    file_properties: Mapping[str, Any] = MappingProxyType({})  # of the file that it came from
 
     def __init__(
         self,
@@ -133,6 +140,11 @@ class Body:
         height = known_height if height is None else _checked_length(height, "height")
         scale = 1.0
         if self._frame.in_widths and (width or height):
+            if doubt := self._doubt_of_units():
+                raise ValueError(
+                    f"body {quoted(self.name)} {doubt}: pass units='pixels' or units='widths' "
+                    "to load_bodies, or --units to the command"
+                )
             scale = self._part_of(1, width, "width")
         if anchor is None:
             x, y = self._frame.origin
@@ -143,6 +155,14 @@ class Body:
             self._part_of(zero_y - y, height, "height"),
             scale=scale,
         )
+
+    def _doubt_of_units(self) -> str | None:
+        """One fork of Physics Body Editor writes pixels under the same keys, unmarked."""
+        min_x, min_y, max_x, max_y = self._stored.bounds or (0, 0, 0, 0)
+        span = max(max_x - min_x, max_y - min_y)
+        if self._frame.unit_is_assumed and span > _MOST_WIDTHS:
+            return f"spans {span:.4g} image widths, so it looks stored in pixels"
+        return None
 
     def _part_of(self, fraction: float, length: float | None, name: str) -> float:
         if length is None and fraction:
@@ -156,7 +176,11 @@ class Body:
         return zero_x * width + x * scale, zero_y * height + y * scale
 
     def problems(self) -> list[str]:
-        """What its author would want to know: it is empty, or an outline lacks its pieces."""
+        """What its author would want to know: it is empty, lacks pieces, or looks too large."""
+        doubt = self._doubt_of_units()
+        return self._missing_pieces() + ([doubt] if doubt else [])
+
+    def _missing_pieces(self) -> list[str]:
         shape = self.shape()
         if not self._outlines:
             return [] if shape.parts else ["empty"]
@@ -191,10 +215,15 @@ class Body:
         material = Material(density, friction, restitution)
         return to_pymunk(self._fixtures, self.properties, shape, scale, body_type, material)
 
+    @property
+    def _image_name(self) -> str | None:
+        """The rest of the path changes when the body is saved in another folder."""
+        return self.image_file.name if self.image_file else None
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Body):
             return NotImplemented
-        compared = ("name", "fixtures", "frame", "size", "image_path", "anchor", "properties")
+        compared = ("name", "fixtures", "frame", "size", "_image_name", "anchor", "properties")
         return all(getattr(self, name) == getattr(other, name) for name in compared)
 
     def __hash__(self) -> int:

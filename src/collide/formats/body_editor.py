@@ -1,7 +1,7 @@
 """Physics Body Editor's JSON: reading and writing."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,16 @@ from collide._core import OBB, Circle, Polygon, Rect, Shape
 from collide._interop.parts import leaves
 from collide.formats import schema
 from collide.formats.body import Body, Frame, Pair
-from collide.formats.dialect import Dialect
+from collide.formats.dialect import Dialect, pieces
 from collide.formats.fixture import Fixture
-from collide.formats.schema import amount, array, number, point, record, ring, text
+from collide.formats.schema import amount, array, number, point, record, text
 
 MAX_PIECE_VERTICES = 8  # Box2D's limit, which the editor keeps to
 
 _ROOT = record({"rigidBodies": array(record({"name": text}))})
 _BODY = record(
     {
-        "polygons": array(ring(point)),
+        "polygons": array(array(point)),
         "circles": array(record({"cx": number, "cy": number, "r": amount})),
     },
     optional={
@@ -39,8 +39,8 @@ def _split(root: dict[str, Any]) -> tuple[list[Any], list[Any]]:
     return [fields["name"] for fields in root["rigidBodies"]], root["rigidBodies"]
 
 
-def _build(name: str, fields: dict[str, Any]) -> Body:
-    shapes: list[Shape] = [Polygon(_pairs(piece)) for piece in fields["polygons"]]
+def build(name: str, fields: dict[str, Any], units: str | None = None) -> Body:
+    shapes = list(pieces(map(_pairs, fields["polygons"])))
     shapes += [Circle(circle["cx"], circle["cy"], circle["r"]) for circle in fields["circles"]]
     origin = fields.get("origin", {"x": 0, "y": 0})
     return Body(
@@ -48,12 +48,16 @@ def _build(name: str, fields: dict[str, Any]) -> Body:
         [Fixture(tuple(shapes))] if shapes else [],
         image_path=fields.get("imagePath"),
         outlines=_finished_outlines(fields.get("shapes", [])),
-        frame=Frame(in_widths=True, origin=(origin["x"], origin["y"])),
+        frame=Frame(
+            in_widths=units != "pixels",
+            origin=(origin["x"], origin["y"]),
+            unit_is_assumed=not units,
+        ),
         record=fields,
     )
 
 
-DIALECT = Dialect("Physics Body Editor JSON", _split, _BODY, _build, "rigidBodies")
+DIALECT = Dialect("Physics Body Editor JSON", _split, _BODY, build, "rigidBodies")
 
 
 def _pairs(points: list[dict[str, float]]) -> list[Pair]:
@@ -69,8 +73,14 @@ def _finished_outlines(drawn: list[dict[str, Any]]) -> Iterator[Shape]:
             yield Circle(*vertices[0], math.dist(*vertices))
 
 
-def can_store(shape: Shape) -> bool:
-    return all(isinstance(leaf, Polygon | Rect | OBB | Circle) for leaf in leaves(shape))
+def unstorable(shape: Shape) -> Iterator[str]:
+    """Names what `converted` would leave out of the shape."""
+    for leaf in leaves(shape):
+        if isinstance(leaf, Polygon | Rect | OBB):
+            if not all(isinstance(part, Polygon) for part in _convex_parts(leaf)):
+                yield "shapes with no area"
+        elif not isinstance(leaf, Circle):
+            yield "points, lines or other shapes that are neither polygons nor circles"
 
 
 def rewritten(body: Body) -> dict[str, Any]:
@@ -82,7 +92,7 @@ def rewritten(body: Body) -> dict[str, Any]:
 
 
 def converted(body: Body, size: Pair) -> dict[str, Any]:
-    """The geometry of any other body, in widths of its sprite."""
+    """The geometry of any other body, in widths of its sprite and without its sensors."""
     width = size[0]
     x, y = body.origin_on_sprite(*size)
 
@@ -90,14 +100,17 @@ def converted(body: Body, size: Pair) -> dict[str, Any]:
         stored = (np.asarray(vertices) + np.array([x, y])) / width
         return [{"x": x, "y": y} for x, y in stored.tolist()]
 
-    shapes = list(leaves(body.shape(*size)))
-    polygons = [points(piece.vertices) for piece in _pieces(shapes)]
+    is_sensor = [fixture.sensor for fixture in body.fixtures for _ in fixture.shapes]
+    parts = zip(body.shape(*size).parts, is_sensor, strict=True)
+    shapes = [leaf for part, sensor in parts if not sensor for leaf in leaves(part)]
+    polygons = [points(piece.vertices) for piece in _convex_pieces(shapes)]
     circles = [
         {"cx": (shape.x + x) / width, "cy": (shape.y + y) / width, "r": shape.radius / width}
         for shape in shapes
         if isinstance(shape, Circle)
     ]
-    traced = [points(outline.vertices) for outline in _without_holes(body.outlines)]
+    outlines = () if any(is_sensor) else body.outlines  # the editor would fill a sensor's again
+    traced = [points(outline.vertices) for outline in _without_holes(outlines)]
     return {
         "origin": {"x": x / width, "y": y / width},
         "polygons": polygons,
@@ -106,21 +119,23 @@ def converted(body: Body, size: Pair) -> dict[str, Any]:
     }
 
 
-def _pieces(shapes: Iterable[Shape]) -> Iterator[Polygon]:
+def _convex_parts(shape: Polygon | Rect | OBB) -> Sequence[Shape]:
+    polygon = shape if isinstance(shape, Polygon) else Polygon(shape.vertices)
+    return polygon.convex_parts(MAX_PIECE_VERTICES)
+
+
+def _convex_pieces(shapes: Iterable[Shape]) -> Iterator[Polygon]:
     """Convex, counter-clockwise, and small enough for Box2D."""
     for shape in shapes:
         if isinstance(shape, Polygon | Rect | OBB):
-            polygon = shape if isinstance(shape, Polygon) else Polygon(shape.vertices)
-            for part in polygon.convex_parts(MAX_PIECE_VERTICES):
-                if isinstance(part, Polygon):
-                    yield part
+            yield from (part for part in _convex_parts(shape) if isinstance(part, Polygon))
 
 
 def _without_holes(outlines: Iterable[Shape]) -> Iterator[Polygon]:
     """The editor's outlines add up, so one with a hole is drawn as its pieces."""
     for outline in outlines:
         if isinstance(outline, Polygon):
-            yield from _pieces([outline]) if outline.holes else [outline]
+            yield from _convex_pieces([outline]) if outline.holes else [outline]
 
 
 def _drawn(outlines: list[Any], circles: list[dict[str, float]]) -> list[dict[str, Any]]:

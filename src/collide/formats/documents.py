@@ -7,21 +7,22 @@ from collections.abc import Iterable
 from itertools import accumulate, chain
 from operator import countOf
 from typing import Any
-from xml.parsers.expat import ExpatError
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers.expat import ExpatError, ParserCreate
 
 import numpy as np
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 64
 
-_TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
+TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
 
 
 class DocumentError(Exception):
-    """The bytes are not JSON or a plist, or are past a limit."""
+    """The bytes are not a well-formed document, or are past a limit."""
 
 
-class _Repeating(dict[str, Any]):
+class Repeating(dict[str, Any]):
     """A dict that also lists all its `pairs`, since two bodies can have one name."""
 
     def __init__(self, pairs: Iterable[tuple[str, Any]] = ()) -> None:
@@ -38,7 +39,7 @@ class _Repeating(dict[str, Any]):
 
 def keys_and_values(fields: dict[str, Any]) -> tuple[list[Any], list[Any]]:
     """Those of the root of a JSON document or of any dict in a plist, with keys that repeat."""
-    if isinstance(fields, _Repeating):
+    if isinstance(fields, Repeating):
         return [key for key, _ in fields.pairs], [value for _, value in fields.pairs]
     return list(fields), list(fields.values())
 
@@ -47,8 +48,28 @@ def keys_and_values(fields: dict[str, Any]) -> tuple[list[Any], list[Any]]:
 _LEAD = rb"[\xef\xbb\xbf\xfe\xff\0\s]*+"
 
 
+def read(source: Any) -> bytes:
+    """The bytes of a path or of an open file."""
+    if not hasattr(source, "read"):
+        with open(source, "rb") as file:
+            return read(file)
+    try:
+        content = source.read(MAX_BYTES + 1)
+    except UnicodeDecodeError as error:
+        raise DocumentError(f"not {error.encoding} text: open it in binary mode") from None
+    if len(content) > MAX_BYTES:
+        raise DocumentError(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
+    if not content:
+        raise DocumentError("the file is empty")
+    return content.encode(errors="surrogatepass") if isinstance(content, str) else bytes(content)
+
+
+def is_xml(data: bytes) -> bool:
+    return re.match(_LEAD + rb"<", data) is not None
+
+
 def is_plist(data: bytes) -> bool:
-    return re.match(rb"bplist|" + _LEAD + rb"<", data) is not None
+    return data.startswith(b"bplist") or (is_xml(data) and root_tag(data) in ("plist", "dict"))
 
 
 def is_json(data: bytes) -> bool:
@@ -70,7 +91,7 @@ class _Decoder(json.JSONDecoder):
         root = super().decode(s)
         if isinstance(root, dict) and strings > len(root) + countOf(map(type, root.values()), str):
             # A key repeats. The hook that keeps both is too slow to use on every file.
-            return json.loads(s, object_pairs_hook=_Repeating)
+            return json.loads(s, object_pairs_hook=Repeating)
         return root
 
 
@@ -94,10 +115,76 @@ def _strings_in_root(text: str) -> int:
         quoted = np.bitwise_xor.accumulate(is_quote.view(np.uint8)).view(bool) ^ in_string
         depths = np.cumsum(steps * ~quoted, dtype=np.int32) + depth
         if depths.max() > MAX_DEPTH:
-            raise DocumentError(_TOO_DEEP)
+            raise DocumentError(TOO_DEEP)
         root_quotes += int(np.count_nonzero(is_quote & (depths == 1)))
         depth, in_string = int(depths[-1]), bool(quoted[-1])
     return root_quotes // 2
+
+
+class _RootFound(Exception):
+    """Stops the parser at the first tag."""
+
+
+def root_tag(data: bytes) -> str | None:
+    def stop(tag: str, _: object) -> None:
+        raise _RootFound(tag)
+
+    try:
+        _run_expat(data, StartElementHandler=stop)
+    except _RootFound as found:
+        return str(found)
+    return None
+
+
+def parse_xml(data: bytes) -> Element:
+    """The root element. Entities are refused."""
+    builder, depth = TreeBuilder(), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > MAX_DEPTH:
+            raise DocumentError(TOO_DEEP)
+        builder.start(tag, attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
+
+    _run_expat(
+        data, StartElementHandler=start, EndElementHandler=end, CharacterDataHandler=builder.data
+    )
+    return builder.close()
+
+
+def _run_expat(data: bytes, **handlers: Any) -> None:
+    def refuse_entity(*_: object) -> None:
+        raise DocumentError("XML entity declarations are not supported")
+
+    parser = ParserCreate()
+    parser.buffer_text = True
+    parser.EntityDeclHandler = refuse_entity
+    for event, handler in handlers.items():
+        setattr(parser, event, handler)
+    try:
+        parser.Parse(data, True)
+    except (ExpatError, ValueError, LookupError) as error:  # the last two for an odd encoding
+        raise DocumentError(f"not valid XML: {error}") from None
+
+
+_INTEGER = re.compile(r"[-+]?\d{1,60}", re.ASCII)
+_REAL = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
+
+
+def literal_value(text: str) -> Any:
+    """The number or the flag that the text spells, or else the text, for a schema to judge."""
+    word = text.strip()
+    if _INTEGER.fullmatch(word):
+        return int(word)
+    if _REAL.fullmatch(word):
+        return float(word)
+    return {"true": True, "false": False}.get(word.lower(), text)
 
 
 def parse_plist(data: bytes) -> Any:
@@ -107,9 +194,9 @@ def parse_plist(data: bytes) -> Any:
         _check_xml_depth(data)
     try:
         kind = plistlib.FMT_BINARY if binary else plistlib.FMT_XML
-        root = plistlib.loads(data, fmt=kind, dict_type=_Repeating)
+        root = plistlib.loads(data, fmt=kind, dict_type=Repeating)
     except RecursionError:
-        raise DocumentError(_TOO_DEEP) from None
+        raise DocumentError(TOO_DEEP) from None
     # plistlib lets the last three out for a misplaced key, an unknown encoding and a bad date.
     except (ExpatError, ValueError, LookupError, AttributeError, TypeError) as error:
         raise DocumentError(f"not a valid plist: {error}") from None
@@ -121,7 +208,7 @@ def parse_plist(data: bytes) -> Any:
 def _check_xml_depth(data: bytes) -> None:
     tags = re.finditer(rb"<(/?)(?:array|dict)\b[^<>/]*+>", data.replace(b"\0", b""))
     if any(depth > MAX_DEPTH for depth in accumulate(-1 if tag[1] else 1 for tag in tags)):
-        raise DocumentError(_TOO_DEEP)
+        raise DocumentError(TOO_DEEP)
 
 
 def _check_expansion(root: Any, size: int) -> None:
@@ -140,4 +227,4 @@ def _check_expansion(root: Any, size: int) -> None:
         if allowed < 0:
             raise DocumentError("its shared arrays expand past the limit of one value a byte")
         level = list(chain.from_iterable(groups))
-    raise DocumentError(_TOO_DEEP)
+    raise DocumentError(TOO_DEEP)

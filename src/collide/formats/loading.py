@@ -5,17 +5,23 @@ import os
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from collide._support.public import public
 from collide._support.text import counted, printable, quoted
-from collide.formats import body_editor, documents, physics_editor
+from collide.formats import body_editor, documents
 from collide.formats.body import Body
 from collide.formats.dialect import Dialect
 from collide.formats.documents import DocumentError
+from collide.formats.physics_editor import json_exports, plists, solar2d, xml_exports
 from collide.formats.schema import Fault
 
-_DIALECTS = {dialect.name: dialect for dialect in (body_editor.DIALECT, *physics_editor.DIALECTS)}
+_EXPORTS = (*plists.DIALECTS, *json_exports.DIALECTS, *xml_exports.DIALECTS, solar2d.DIALECT)
+_DIALECTS = {dialect.name: dialect for dialect in (body_editor.DIALECT, *_EXPORTS)}
+_WHAT_TO_EXPORT = (
+    "in PhysicsEditor, choose the exporter for libGDX, cocos2d-x, Solar2D or Phaser (matter.js), "
+    "publish, and load that file"
+)
 _BODIES_A_PASS = 128  # few enough to stay in the cache while each of their fields is checked
 _NAMES_COMPARED = 20_000  # in looking for the nearest to a wrong name
 
@@ -29,14 +35,17 @@ class BodyFileError(ValueError):
 class Bodies(Mapping[str, Body]):
     """A file's bodies by name, in the file's order. Each is built when it is first looked up."""
 
+    _units: str | None = None  # for a pickle of release 0.1.0, which lacks it
+
     def __init__(
         self,
         records: dict[str, Any],
         format: str,
         folder: Path | None,
         properties: dict[str, Any],
+        units: str | None = None,
     ) -> None:
-        self._records, self._folder = records, folder
+        self._records, self._folder, self._units = records, folder, units
         self._built: dict[str, Body] = {}
         self.format = format
         self.properties = properties  # the file's own fields, beside its bodies
@@ -45,8 +54,11 @@ class Bodies(Mapping[str, Body]):
         if name not in self._built:
             if name not in self._records:
                 raise KeyError(self._not_found(name))
-            body = _DIALECTS[self.format].build(name, self._records[name])
-            body.folder = self._folder
+            if self.format == body_editor.DIALECT.name:
+                body = body_editor.build(name, self._records[name], self._units)
+            else:
+                body = _DIALECTS[self.format].build(name, self._records[name])
+            body.folder, body.file_properties = self._folder, self.properties
             self._built.setdefault(name, body)
         return self._built[name]
 
@@ -78,24 +90,34 @@ class Bodies(Mapping[str, Body]):
 
 
 @public
-def load_bodies(path_or_file: str | os.PathLike[str] | IO[bytes] | IO[str]) -> Bodies:
+def load_bodies(
+    path_or_file: str | os.PathLike[str] | IO[bytes] | IO[str],
+    *,
+    units: Literal["pixels", "widths"] | None = None,
+) -> Bodies:
     """The bodies of a Physics Body Editor or PhysicsEditor file, as a read-only mapping by name.
 
-    The kind of file is told by its content. A bad one raises `BodyFileError`.
+    The kind of file is told by its content. A bad one raises `BodyFileError`. `units` says
+    whether a Physics Body Editor file is in image "widths", as is usual, or in "pixels".
     """
+    if units not in (None, "pixels", "widths"):
+        raise ValueError(f"units must be 'pixels' or 'widths', not {units!r}")
     path = _path_of(path_or_file)
     try:
-        dialect, root = _recognised(_read(path_or_file))
+        dialect, root = _recognised(documents.read(path_or_file), path or "")
         names, records = dialect.split(root)
         _check(dialect, names, records)
     except (DocumentError, Fault) as error:
         raise BodyFileError(printable(f"{path or '<file>'}: {error}")) from None
+    if units == "widths" and dialect is not body_editor.DIALECT:
+        raise ValueError(f"units cannot be 'widths': a {dialect.name} is always in pixels")
     named = dict(zip(names, records, strict=True))
     return Bodies(
         named if len(named) == len(names) else dict(zip(unique_names(names), records, strict=True)),
         dialect.name,
         Path(path).absolute().parent if path else None,
         _file_properties(dialect, root),
+        units,
     )
 
 
@@ -109,30 +131,27 @@ def _path_of(source: Any) -> str | None:
     return None
 
 
-def _read(source: Any) -> bytes:
-    if not hasattr(source, "read"):
-        with open(source, "rb") as file:
-            return _read(file)
-    try:
-        content = source.read(documents.MAX_BYTES + 1)
-    except UnicodeDecodeError as error:
-        raise DocumentError(f"not {error.encoding} text: open it in binary mode") from None
-    if len(content) > documents.MAX_BYTES:
-        raise DocumentError(f"larger than the limit of {documents.MAX_BYTES // 2**20} MiB")
-    if not content:
-        raise DocumentError("the file is empty")
-    return content.encode(errors="surrogatepass") if isinstance(content, str) else bytes(content)
-
-
-def _recognised(data: bytes) -> tuple[Dialect, dict[str, Any]]:
+def _recognised(data: bytes, path: str) -> tuple[Dialect, dict[str, Any]]:
     known = f"the known kinds are {', '.join(_DIALECTS)}"
     if documents.is_plist(data):
-        root, recognisers = documents.parse_plist(data), [physics_editor.recognise_plist]
+        root, recognisers = documents.parse_plist(data), [plists.recognise]
     elif documents.is_json(data):
         root = documents.parse_json(data)
-        recognisers = [body_editor.recognise, physics_editor.recognise_json]
+        recognisers = [body_editor.recognise, json_exports.recognise]
+    elif documents.is_xml(data):
+        element = documents.parse_xml(data)
+        if element.tag == "bodydef":
+            return xml_exports.read(element)
+        if path.lower().endswith(".pes") or element.find("struct[@type='Document']") is not None:
+            raise DocumentError(f"a PhysicsEditor project (.pes), not an export; {_WHAT_TO_EXPORT}")
+        root, recognisers = None, []
+    elif b"physicsData" in data:
+        return solar2d.read(data)
+    elif b"Hull polygon" in data or b"AnchorPointAbs" in data:
+        raise DocumentError(f"PhysicsEditor's plain-text export is not read; {_WHAT_TO_EXPORT}")
     else:
-        raise DocumentError(f"neither JSON nor a plist, as it starts with {data[:12]!r}; {known}")
+        start = f"it starts with {data[:12]!r}"
+        raise DocumentError(f"not JSON, XML, a plist or Lua with physicsData, as {start}; {known}")
     for recognise in recognisers:
         if isinstance(root, dict) and (dialect := recognise(root)):
             return dialect, root

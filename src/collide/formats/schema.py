@@ -113,10 +113,6 @@ def array(item: Rule, fits: Callable[[int], bool] | None = None, expected: str =
     return check
 
 
-def ring(point: Rule) -> Rule:
-    return array(point, lambda length: length >= 3, "at least 3 vertices")
-
-
 def _objects(values: list[Any]) -> None:
     if not all(issubclass(kind, dict) for kind in set(map(type, values))):
         each(lambda value: isinstance(value, dict), "an object")(values)

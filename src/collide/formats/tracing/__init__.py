@@ -3,14 +3,14 @@
 import math
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from collide._core import Polygon
 from collide._support.public import public
 from collide.formats.body import Body
 from collide.formats.body_editor import MAX_PIECE_VERTICES
 from collide.formats.fixture import Fixture
-from collide.formats.tracing.pixels import alpha_of
+from collide.formats.tracing.pixels import pixels_of, solid_pixels
 from collide.formats.tracing.rings import islands_of
 from collide.formats.tracing.simplify import simplified
 
@@ -23,6 +23,7 @@ def trace(
     threshold: int = 128,
     min_area: float = 0,
     name: str | None = None,
+    solid: Literal["dark", "light"] | None = None,
 ) -> Body:
     """A body of convex pieces that follows a sprite's opaque pixels, and knows the sprite's size.
 
@@ -30,17 +31,21 @@ def trace(
     `threshold` or more. Outlines stay within `tolerance` pixels of the pixels' edges. Islands
     and holes of less than `min_area` pixels are dropped. The body is in pixels, y up, from the
     sprite's bottom-left corner.
+
+    An image with no transparency needs `solid`: "dark" follows the pixels whose grey is under
+    `threshold`, and "light" the others.
     """
     for field, value in (("tolerance", tolerance), ("min_area", min_area)):
         if not 0 <= value < math.inf:
             raise ValueError(f"{field} must be finite and zero or more, not {value}")
     if not 1 <= threshold <= 255:
         raise ValueError(f"threshold must be from 1 to 255, not {threshold}")
+    if solid not in (None, "dark", "light"):
+        raise ValueError(f"solid must be 'dark' or 'light', not {solid!r}")
     path = os.fspath(image) if isinstance(image, str | os.PathLike) else None
-    opaque = alpha_of(image) >= threshold
+    pixels = pixels_of(image)
     try:
-        if not opaque.any():
-            raise ValueError(f"no pixel is opaque, with an alpha of {threshold} or more")
+        opaque = solid_pixels(pixels, threshold, solid)
         islands = islands_of(opaque, min_area)
     except ValueError as error:
         raise ValueError(f"{path or 'the image'}: {error}") from None

@@ -1,0 +1,1 @@
+"""PhysicsEditor's exports: one module for each kind of document."""

@@ -62,6 +62,7 @@ GCC_WIDE = {
     "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mprefer-vector-width=512"],
 }
 MSVC_FLAGS = ["/O2", "/fp:precise"]
+MSVC_INLINED = ["/DCYTHON_INLINE=__forceinline"]
 MSVC_WIDE = {"avx2": ["/arch:AVX2"], "avx512": ["/arch:AVX512"]}
 
 
@@ -76,6 +77,7 @@ class BuildExtensions(build_ext):
 
     def flags(self, module):
         """Those for the compiler, and those for the linker."""
+        is_loops = instruction_set in ("baseline", *GCC_WIDE)
         if self.compiler.compiler_type == "msvc":
             return MSVC_FLAGS + MSVC_WIDE.get(module, []), []
         common = GCC_FLAGS + GCC_WIDE.get(module, [])
@@ -89,7 +91,7 @@ class BuildExtensions(build_ext):
         return common + GCC_FAST, []
 
     def build_extensions(self):
-        if self.compiler.compiler_type == "msvc":
+        if self.compiler.compiler_type == "msvc" and not self.compiler.initialized:
             self.compiler.initialize()  # it would do so on first use, which is not thread-safe
         for module in self.extensions:
             flags = self.flags(module.name.rpartition(".")[2])

@@ -77,9 +77,9 @@ class BuildExtensions(build_ext):
 
     def flags(self, module):
         """Those for the compiler, and those for the linker."""
-        is_loops = instruction_set in ("baseline", *GCC_WIDE)
         if self.compiler.compiler_type == "msvc":
-            return MSVC_FLAGS + MSVC_WIDE.get(module, []), []
+            inlined = [] if module == "_core" else MSVC_INLINED
+            return MSVC_FLAGS + MSVC_WIDE.get(module, []) + inlined, []
         common = GCC_FLAGS + GCC_WIDE.get(module, [])
         if os.environ.get("COLLIDE_SANITIZE"):
             return common + GCC_SANITIZED, SANITIZERS

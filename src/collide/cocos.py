@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from collide import _core
 from collide._core import OBB, Vec2
 
-__all__ = ["OBB", "Intersection2D", "Rect", "UITransform", "Vec2", "v2"]
+__all__ = ["OBB", "Intersection2D", "Rect", "Size", "UITransform", "Vec2", "v2"]
 
 
 class Intersection2D:
@@ -80,6 +80,13 @@ class Rect(_core.Rect):
         return bool(_core.rect_contains_rect(self, other))
 
 
+class Size(NamedTuple):
+    """A width and a height. As in Cocos, a node's `contentSize` is replaced and not changed."""
+
+    width: float = 0
+    height: float = 0
+
+
 @dataclass
 class UITransform:
     """A node's size and place. `angle` is in degrees, counter-clockwise."""
@@ -96,11 +103,56 @@ class UITransform:
 
     def __setattr__(self, name: str, value: Any) -> None:
         """Each vector is kept as the node's own `Vec2`, so that `node.position.x += 1` works."""
+        if name not in self.__dataclass_fields__ and not hasattr(type(self), name):
+            raise AttributeError(f"UITransform has no attribute {name!r} to set")
         if name == "scale" and isinstance(value, Real):
             value = value, value
         if name in ("anchor", "position", "scale"):
             value = Vec2(*_core.checked_pair(value, name))
         super().__setattr__(name, value)
+
+    @property
+    def anchorPoint(self) -> Vec2:
+        anchor: Vec2 = self.anchor
+        return anchor
+
+    @anchorPoint.setter
+    def anchorPoint(self, point: Any) -> None:
+        self.anchor = point
+
+    @property
+    def anchorX(self) -> float:
+        return self.anchorPoint.x
+
+    @anchorX.setter
+    def anchorX(self, x: float) -> None:
+        self.anchor = x, self.anchorY
+
+    @property
+    def anchorY(self) -> float:
+        return self.anchorPoint.y
+
+    @anchorY.setter
+    def anchorY(self, y: float) -> None:
+        self.anchor = self.anchorX, y
+
+    @property
+    def contentSize(self) -> Size:
+        return Size(self.width, self.height)
+
+    @contentSize.setter
+    def contentSize(self, size: Any) -> None:
+        if hasattr(size, "width") and hasattr(size, "height"):
+            size = size.width, size.height
+        self.width, self.height = _core.checked_pair(size, "contentSize")
+
+    def setAnchorPoint(self, point: Any, y: float | None = None) -> None:
+        """Takes a point, or x and y."""
+        self.anchor = point if y is None else (point, y)
+
+    def setContentSize(self, size: Any, height: float | None = None) -> None:
+        """Takes a size, or a width and a height."""
+        self.contentSize = size if height is None else (size, height)
 
     def _scaled_about_anchor(self) -> _core.Rect:
         width = _core.checked_number(self.width, "width")

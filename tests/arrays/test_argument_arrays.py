@@ -49,6 +49,7 @@ USES = {
     "world move": after_moving,
     "world add": after_adding,
 }
+RAY_USES = ["raycast", "world rays"]
 every_use = pytest.mark.parametrize("use", USES.values(), ids=USES)
 
 
@@ -70,12 +71,20 @@ def test_no_rows(use):
     assert {len(answer) for answer in use(np.empty((0, 6)))} <= {0, ROWS}
 
 
-@pytest.mark.parametrize("name", sorted(USES.keys() - {"pairs", "cocos"}))
+@pytest.mark.parametrize("name", sorted(USES.keys() - {"pairs", "cocos", *RAY_USES}))
 def test_a_masked_number_is_refused(name):
     values = np.ma.array(np.ones((3, 6)))
     values[1] = np.ma.masked
     with pytest.raises(ValueError, match=r"nan"):
         USES[name](values)
+
+
+@pytest.mark.parametrize("name", RAY_USES)
+def test_a_masked_ray_is_a_miss(name):
+    values = np.ma.array(np.ones((3, 6)))
+    values[1] = np.ma.masked
+    distances, wanted = USES[name](values)[0], USES[name](values.data)[0]
+    assert distances.tolist() == [wanted[0], np.inf, wanted[2]]
 
 
 INTEGER_LAYOUTS = {

@@ -168,7 +168,12 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
 @pytest.mark.parametrize(
     ("wrap", "tail"),
-    [(Circles, (3,)), (Polygons, (4, 2)), (lambda x: Points(x, 0), ()), (TRIANGLE.at, ())],
+    [
+        (Circles, (3,)),
+        (Polygons, (4, 2)),
+        (lambda x: Points(x, 0), ()),
+        (lambda x: TRIANGLE.at(x=x), ()),
+    ],
 )
 def test_an_array_resized_after_wrapping_is_refused(change, wrap, tail):
     values = np.ones((200, *tail))

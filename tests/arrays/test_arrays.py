@@ -154,7 +154,7 @@ def test_shapes_that_do_not_broadcast_are_named(query):
 def test_float64_arrays_and_masks_are_live():
     rows, x, rings = np.array([[0.0, 0, 1]]), np.zeros(1), np.array([TRIANGLE.vertices])
     present = np.array([True])
-    arrays = [Circles(rows), Circles(x, 0, 1), Polygons(rings), TRIANGLE.at(x), Circles(rows)[:1]]
+    arrays = [Circles(rows), Circles(x, 0, 1), Polygons(rings), TRIANGLE.at(x=x), Circles(rows)[:1]]
     arrays.append(Points([[0, 0]], where=present))
     copied = Compound(arrays[0])
     assert all(intersects(array, (0, 0)).all() for array in arrays)
@@ -217,7 +217,7 @@ def test_a_bad_pose_is_named_with_its_row(kind):
     (shape,) = mixed_shapes(seeded("bad pose"), 1, kinds=[kind])
     assert_every_reader_refuses(shape.at(0, [0, math.nan]), r"row 1\b.*\by\b")
     assert_every_reader_refuses(shape.at(0, 0, [0, 2e9]), r"row 1\b.*\bangle\b")
-    assert_every_reader_refuses(shape.at(9e49).at([9e49]), r"row 0\b.*1e50")
+    assert_every_reader_refuses(shape.at(9e49).at(x=[9e49]), r"row 0\b.*1e50")
 
 
 @pytest.mark.parametrize("angle", [9e8, -9e8])

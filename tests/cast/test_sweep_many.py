@@ -159,7 +159,7 @@ def test_wrong_types_and_shapes_are_refused():
     with pytest.raises(ValueError, match="motion"):
         sweep(BOX, np.ones((4, 3)), BOX)
     with pytest.raises(ValueError, match="broadcast"):
-        sweep(BOX.at(np.arange(3)), np.ones((4, 2)), BOX)
+        sweep(BOX.at(x=np.arange(3)), np.ones((4, 2)), BOX)
     with pytest.raises(ValueError, match="workers"):
         sweep(BOX, (1, 0), BOX, workers=0)
 

@@ -149,7 +149,7 @@ def test_arrays_broadcast():
         Intersection2D.circleCircle(points, 1, (0, 0), [1, 2, 3]),
         Intersection2D.rectCircle(Rects([[0, 0, 2, 2]]), points, 1),
         Intersection2D.lineRect(points, (9, 9), (0, 0, 2, 2)),
-        Intersection2D.linePolygon((9, 9), points, Polygon(SQUARE).at([0, 0, 0])),
+        Intersection2D.linePolygon((9, 9), points, Polygon(SQUARE).at(x=[0, 0, 0])),
         Intersection2D.polygonCircle(SQUARE, collide.Shapes(points), 1),
     ]
     assert [answer.tolist() for answer in answers] == [expected] * len(answers)

@@ -59,7 +59,7 @@ def test_memory_stays_flat_over_ten_million_adds_and_removes():
         world = World()
         world.add(Rect(0, 0, 9, 9), static=True)
         balls = Circles(*rng.uniform(0, 900, (2, 1950)), 1)
-        stars = Polygon([(0, 0), (2, 0), (1, 1), (2, 2), (0, 2)]).at(np.arange(50) * 3.0)
+        stars = Polygon([(0, 0), (2, 0), (1, 1), (2, 2), (0, 2)]).at(x=np.arange(50) * 3.0)
         old = []
         for turn in range(5000):
             new = np.r_[world.add(balls, static=turn % 3 == 0), world.add(stars, y=turn % 7)]
@@ -119,3 +119,41 @@ def test_ctrl_c_interrupts_a_long_call(call):
                 print("interrupted")
     """
     assert output_of(SLOW_SCENES + textwrap.dedent(script)).split() == ["interrupted"] * 2
+
+
+SLOW_SINGLE_CALLS = """
+import time
+
+# Two rings with every edge about as far from the other as the nearest, and fans of long spikes.
+ring, dot = Polyline(Polygon.regular(0, 0, 9, 100_000).vertices), Polygon.regular(0, 0, 1e-9, 9000)
+turns = np.linspace(0, 6, 200_000)
+spikes = Polygon(np.c_[np.cos(turns), np.sin(turns)] * np.resize([9, 1e-3], 200_000)[:, None])
+cloud = rng.random((3_000_000, 2))
+large = Polygon(np.c_[np.arange(2_000_000), rng.random(2_000_000) + np.arange(2_000_000) % 2])
+balls = Compound([Circle(0, 0, 1)] * 50_000)
+calls = {
+    "distance": lambda: distance(ring, dot),
+    "closest_points": lambda: closest_points(ring, dot),
+    "contains": lambda: contains(spikes, spikes),
+    "intersects": lambda: intersects(balls, balls.at(1.5, 1.5)),
+    "convex_parts": lambda: large.convex_parts(),
+    "hull": lambda: Polygon.hull(cloud),
+    "placed rows": lambda: large.at(angle=np.linspace(0, 1, 100_000)).bounds,
+    "rows on threads": lambda: distance(ring, dot.at(x=np.zeros(2000)), workers=2),
+}
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for name, call in calls.items():
+    start = time.process_time()
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        call()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        print(name, "finished")
+    except KeyboardInterrupt:
+        if time.process_time() - start > 1:
+            print(name, "ran on")
+"""
+
+
+def test_ctrl_c_interrupts_one_long_pair_or_shape():
+    assert output_of(SLOW_SINGLE_CALLS) == ""

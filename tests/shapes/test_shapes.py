@@ -252,7 +252,7 @@ def test_placing_past_the_limit_is_refused(kind):
         (lambda: Polygon(TRIANGLE[:2]), ValueError, "vertices.*3"),
         (lambda: Polygon([]), ValueError, "vertices.*3"),
         (lambda: Polyline([(0, 0)]), ValueError, "vertices.*2"),
-        (lambda: Polygon(TRIANGLE, [TRIANGLE, TRIANGLE[:2]]), ValueError, r"holes\[1\]"),
+        (lambda: Polygon(TRIANGLE, [TRIANGLE, []]), ValueError, r"holes\[1\]"),
         (lambda: Polygon([(0, 0), (1, math.nan), (1, 1)]), ValueError, r"vertices\[1\] y"),
         (lambda: Polygon(np.zeros((3, 3))), ValueError, "vertices"),
         (lambda: Polygon([(0, 0), (1, 0), (1, 1, 1)]), ValueError, "vertices"),

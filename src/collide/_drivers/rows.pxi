@@ -7,6 +7,7 @@ from collide._engine.base.aabb cimport (
 )
 from collide._engine.base.constants cimport FEW_EDGES, MAX_MAGNITUDE
 from collide._engine.base.rotation cimport Pose
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.index.point_grid cimport PointGrid, locate_in_cell, point_cell
 from collide._engine.overlap.intersects cimport geom_intersects
@@ -88,6 +89,8 @@ cdef int set_from_ring(Block* block, int row) except -1 nogil:
     cdef int i
     if block.row_ring == block.ring[row]:
         return 0  # a broadcast row keeps its indexes
+    if source.vertex_count == 0:
+        check_interrupt(source.ring_size)
     block.row_ring = NULL
     reserve_outline(&block.row, POLYGON, source.ring_size, False)
     ring = block.row.ring

@@ -5,7 +5,7 @@ cimport numpy as cnp
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport magnitude
-from collide._engine.base.constants cimport MAX_BLOCK_RECT_MAGNITUDE
+from collide._engine.base.constants cimport MAX_BLOCK_RECT_MAGNITUDE, MAX_VERTICES
 from collide._engine.base.memory cimport allocate
 from collide._engine.shape.fields cimport field_count
 from collide._engine.shape.geom cimport Geom
@@ -27,9 +27,9 @@ cdef dict ARRAY_NAMES = {kind: f"an array of ({', '.join(FIELD_NAMES[kind])})"
 cdef object with_masked_absent(object where, tuple given, int tail):
     """A row with any entry that a NumPy masked array hides is absent."""
     for values in given:
-        if not cnp.PyArray_CheckExact(values) and hasattr(values, "recordmask"):
+        if is_masked(values):
             present = ~np.ma.getmaskarray(values).any(axis=tuple(range(-tail, 0)))
-            where = present if where is None else present & where
+            where = np.asarray(present if where is None else present & where)
     return where
 
 
@@ -41,7 +41,7 @@ cdef int wrap_columns(ShapeArray array, tuple given, tuple names, object where) 
 cdef object named_field(ShapeArray array, tuple names, str name):
     if array.columns is None or name not in names:
         raise AttributeError(f"{type(array).__name__!r} object has no attribute {name!r}")
-    return np.broadcast_to(np.asarray(array.field(names.index(name)), float), array.shape)
+    return np.broadcast_to(real_array(array.field(names.index(name)), name), array.shape)
 
 
 cdef cnp.ndarray corners_of(ShapeArray boxes):
@@ -150,7 +150,8 @@ cdef class Polygons(ShapeArray):
     @property
     def vertices(self):
         self.check_unchanged()
-        return np.broadcast_to(self.columns[0], (*self.shape, self.width, 2))
+        return np.broadcast_to(real_array(self.columns[0], "vertices"),
+                               (*self.shape, self.width, 2))
 
 
 cdef class Placed(ShapeArray):

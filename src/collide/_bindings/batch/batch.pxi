@@ -8,8 +8,10 @@ cimport cython
 cimport numpy as cnp
 from libc.stdlib cimport free
 
+from collide._engine.base.constants cimport WORK_PER_POLL
 from collide._engine.base.memory cimport CACHE_LINE, aligned, allocate
-from collide._simd.block cimport BLOCK_ROWS, FIELDS, NO_KIND, Block, Source
+from collide._engine.base.signals cimport check_interrupt
+from collide._simd.block cimport BLOCK_ROWS, FIELDS, MASK_STREAM, NO_KIND, Block, Source
 
 import numpy as np
 
@@ -24,14 +26,23 @@ cdef class Numbers:
     """An operand of plain numbers or vectors. The query checks them as it uses them."""
 
     cdef cnp.ndarray array
+    cdef cnp.ndarray mask  # which rows are present, or None for all
     cdef int width
     cdef object check_row
 
 
-cdef Numbers numbers_operand(object values, str name, int width, object check_row):
-    """`check_row(row)` raises the ValueError for a bad row."""
+cdef Numbers numbers_operand(object values, str name, int width, object check_row,
+                             bint may_be_absent=False):
+    """`check_row(row)` raises the ValueError for a bad row.
+
+    The masked rows of a masked array are absent if they may be, and otherwise NaN.
+    """
     cdef Numbers numbers = Numbers.__new__(Numbers)
-    numbers.array = shaped_column(values, name, width > 1, width)
+    numbers.array = readable_column(shaped_column(values, name, width > 1, width), name, True)
+    if may_be_absent:
+        numbers.mask = with_masked_absent(None, (values,), width > 1)
+    elif is_masked(values):
+        numbers.array = real_array(values, name)
     numbers.width, numbers.check_row = width, check_row
     return numbers
 
@@ -40,29 +51,34 @@ cdef object shapes_operand(object value, str name):
     return value if isinstance(value, ShapeArray) else as_single(value, name)
 
 
-cdef int bind_operand(object operand, Source* source, const Extent* extent) except -1:
+cdef list bind_operand(object operand, Source* source, const Extent* extent):
+    """Returns what `ShapeArray.bind` does."""
     cdef Numbers numbers
     if isinstance(operand, ShapeArray):
-        (<ShapeArray>operand).bind(source, extent)
-    elif isinstance(operand, Numbers):
+        return (<ShapeArray>operand).bind(source, extent)
+    if isinstance(operand, Numbers):
         numbers = operand
         source.form, source.kind, source.vertex_count = FIELDS, NO_KIND, 0
-        source.stream_count, source.masked = numbers.width, False
+        source.stream_count, source.masked = numbers.width, numbers.mask is not None
         set_stream(source, 0, numbers.array, numbers.width > 1, extent)
         spread_stream(source, numbers.array, numbers.width)
+        if source.masked:
+            set_stream(source, MASK_STREAM, numbers.mask, 0, extent)
         finish_source(source, extent)
     else:
         bind_single(source, &(<Shape?>operand).geom)
-    return 0
+    return None
 
 
 cdef int name_bad_number(Numbers numbers) except -1:
     shape = np.shape(numbers.array)[:numbers.array.ndim - (numbers.width > 1)]
     rows = numbers.array.reshape([-1, 2] if numbers.width > 1 else [-1])
     for start in range(0, len(rows), 4096):
+        check_interrupt(WORK_PER_POLL)
         for row, values in enumerate(rows[start:start + 4096].tolist(), start):
             try:
-                numbers.check_row(values)
+                if numbers.mask is None or numbers.mask.flat[row]:
+                    numbers.check_row(values)
             except ValueError as error:
                 index = tuple(map(int, np.unravel_index(row, shape)))
                 place = f"row {index[0] if len(index) == 1 else index}: " if index else ""
@@ -101,7 +117,7 @@ cdef class Batch(Task):
                 widen(&self.extent, array.shape, array.ndim - ((<Numbers>operand).width > 1))
         self.size = extent_size(&self.extent)
         for i in range(self.source_count):
-            bind_operand(operands[i], self.sources + i, &self.extent)
+            self.keep(bind_operand(operands[i], self.sources + i, &self.extent))
         return 0
 
     cdef int execute(self, object workers, bint light) except -1:
@@ -126,12 +142,11 @@ cdef class Batch(Task):
         cdef void* memory = allocate(self.source_count * sizeof(Block) + CACHE_LINE, 1)
         cdef Block* blocks = <Block*>aligned(memory)
         cdef Py_ssize_t start, stop
-        cdef double polled = 0
         cdef int count, k
         for k in range(self.source_count):
             open_block(blocks + k, self.sources + k)
         try:
-            while self.claim(&start, &stop, &polled):
+            while self.claim(&start, &stop):
                 while start < stop:
                     count = min(stop - start, <Py_ssize_t>BLOCK_ROWS)
                     if count < BLOCK_ROWS or not self.run_unloaded(start):

@@ -6,14 +6,15 @@ from libc.math cimport NAN
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box, is_empty
+from collide._engine.base.constants cimport MAX_PARTS
 from collide._engine.base.memory cimport CACHE_LINE, aligned, allocate
-from collide._engine.shape.build cimport copy_geom, finish_compound, reserve_parts
+from collide._engine.shape.build cimport copy_geom, finish_compound, reserve_parts, vertex_total
 from collide._engine.shape.fields cimport field_count
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport COMPOUND, POLYGON, is_box_kind, is_disc_kind, is_primitive
 from collide._simd.block cimport (
-    BLOCK_ROWS, BLOCK_VERTICES, FIELDS, MASK_STREAM, NO_KIND, RINGS, SCATTERED, SINGLE, Block, Form,
-    Source,
+    BLOCK_ROWS, BLOCK_VERTICES, FIELDS, MASK_STREAM, NO_KIND, PLACED, RINGS, SCATTERED, SINGLE,
+    Block, Form, Source,
 )
 
 from functools import partial
@@ -34,12 +35,35 @@ cdef void bind_single(Source* source, const Geom* g) noexcept:
     source.stream_count, source.masked, source.layout = 0, False, SCATTERED
 
 
+cdef inline bint is_read_in_place(cnp.ndarray array, bint takes_float32) noexcept:
+    """Converting float32 first would take longer than most queries, so most loops read it."""
+    return cnp.PyArray_ISNOTSWAPPED(array) and (
+        cnp.PyArray_TYPE(array) == cnp.NPY_DOUBLE
+        or (takes_float32 and cnp.PyArray_TYPE(array) == cnp.NPY_FLOAT))
+
+
+cdef cnp.ndarray readable_column(cnp.ndarray array, str name, bint takes_float32):
+    """The array itself if the loops can read it, else its present values as float64."""
+    if is_read_in_place(array, takes_float32):
+        return array
+    # An axis that is only broadcast is converted once, and not for each of its rows.
+    distinct = array[(*[slice(None if array.strides[axis] else 1) for axis in range(array.ndim)],
+                      ...)]
+    return broadcast(real_array(distinct, name), np.shape(array))
+
+
 cdef cnp.ndarray shaped_column(object values, str name, int tail, int width):
-    """An array of floats whose last axis has that width, and which has at least `tail` axes."""
-    # Converting float32 first would take longer than most queries, so the loops read it.
-    cdef bint is_read_as_is = tail < 2 and cnp.PyArray_CheckExact(values) and (
-        cnp.PyArray_TYPE(values) == cnp.NPY_FLOAT and cnp.PyArray_ISNOTSWAPPED(values))
-    cdef cnp.ndarray array = values if is_read_as_is else real_array(values, name)
+    """An array of real numbers, whose last axis has that width, and with at least `tail` axes.
+
+    It shares the memory of a NumPy array of any dtype, so that an array of shapes is a live view.
+    """
+    cdef cnp.ndarray array
+    if not cnp.PyArray_Check(values):
+        array = real_array(values, name)
+    else:
+        array = values if cnp.PyArray_CheckExact(values) else np.asarray(values)
+        if not (cnp.PyArray_ISFLOAT(array) or cnp.PyArray_ISINTEGER(array)):
+            real_array(array, name)  # refuses what is not a real number
     if array.ndim == 1 and array.shape[0] == 0 and tail and not cnp.PyArray_Check(values):
         return array.reshape([0, 3, width] if tail == 2 else [0, width])
     if array.ndim < tail or (tail and array.shape[array.ndim - 1] != width):
@@ -61,6 +85,7 @@ cdef class RowReader:
     """Reads an array's rows in C order, as shapes."""
 
     cdef ShapeArray array
+    cdef list copies
     cdef Source source
     cdef void* memory
     cdef Block* block
@@ -69,7 +94,7 @@ cdef class RowReader:
 
     def __cinit__(self, ShapeArray array not None):
         self.array, self.size, self.block_start = array, extent_size(&array.extent), -1
-        array.bind(&self.source, &array.extent)
+        self.copies = array.bind(&self.source, &array.extent)
         self.memory = allocate(1, sizeof(Block) + CACHE_LINE)
         self.block = <Block*>aligned(self.memory)
         open_block(self.block, &self.source)
@@ -160,8 +185,13 @@ cdef class ShapeArray(ShapeRows):
         source.kind = self.kind
         source.vertex_count = block_vertex_count(self.kind, self.width, False)
 
-    cdef int bind(self, Source* source, const Extent* extent) except -1:
-        """Describes the rows, broadcast to `extent`, for the loops."""
+    cdef list bind(self, Source* source, const Extent* extent):
+        """Describes the rows, broadcast to `extent`, for the loops.
+
+        Columns that they cannot read are converted afresh. It returns those copies, or None, and
+        the caller must keep them for as long as it uses the source.
+        """
+        cdef list copies = None
         cdef cnp.ndarray column
         cdef int i
         self.check_unchanged()
@@ -170,6 +200,9 @@ cdef class ShapeArray(ShapeRows):
         self.describe(source)
         for i in range(len(self.columns)):
             column = self.columns[i]
+            if not is_read_in_place(column, self.form != RINGS):
+                column = readable_column(column, f"the array of {type(self).__name__}", False)
+                copies = [*(copies or ()), column]
             set_stream(source, i, column, self.tail, extent)
         if self.form == RINGS:
             source.ring_size = self.width
@@ -180,7 +213,7 @@ cdef class ShapeArray(ShapeRows):
         if source.masked:
             set_stream(source, MASK_STREAM, self.mask, 0, extent)
         finish_source(source, extent)
-        return 0
+        return copies
 
     cdef object field(self, int number):
         """A field or a part of the pose, which broadcasts to the array's shape."""
@@ -224,11 +257,17 @@ cdef class ShapeArray(ShapeRows):
         where = None if self.mask is None else change(broadcast(self.mask, self.shape), ())
         return self.rebuilt(tuple(columns), where)
 
+    cdef Py_ssize_t present_rows(self) except -1:
+        return self.size if self.mask is None else np.count_nonzero(self.where)
+
     cdef bint copy_parts(self, Geom* compound) except -1:
         cdef RowReader reader = RowReader(self)
         cdef Py_ssize_t row
         if reader.size > MAX_PARTS:
             raise ValueError(f"parts: over the limit of {MAX_PARTS:,} parts")
+        if reader.source.form == PLACED or reader.source.form == RINGS:
+            check_vertex_total(self.present_rows() * (
+                self.width if reader.source.form == RINGS else vertex_total(reader.source.geom)))
         if reader.source.kind in (NO_KIND, COMPOUND) or reader.source.masked:
             return False
         reserve_parts(compound, reader.size)
@@ -312,8 +351,8 @@ cdef bint still_fits(cnp.ndarray array, int tail, Py_ssize_t size, int dtype,
                      const Extent* extent) noexcept:
     """Whether the array has the size and dtype that it had, and broadcasts to `extent`."""
     cdef int leading = array.ndim - tail, axis
-    if (cnp.PyArray_TYPE(array) != dtype or not cnp.PyArray_ISNOTSWAPPED(array)
-            or not 0 <= leading <= extent.ndim or cnp.PyArray_SIZE(array) != size):
+    if (cnp.PyArray_TYPE(array) != dtype or not 0 <= leading <= extent.ndim
+            or cnp.PyArray_SIZE(array) != size):
         return False
     for axis in range(leading):
         if array.shape[axis] != 1 and (

@@ -7,9 +7,9 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from collide._engine.base.constants cimport MAX_WORKERS
+from collide._engine.base.constants cimport MAX_WORKERS, WORK_PER_POLL
 from collide._engine.base.platform cimport add_atomically
-from collide._engine.base.signals cimport poll_signals
+from collide._engine.base.signals cimport check_interrupt, watch_stop_flag
 
 import os
 from _thread import allocate_lock, start_new_thread
@@ -41,26 +41,35 @@ cdef class Task:
     cdef Py_ssize_t grain
     cdef int64_t claimed
     cdef int64_t failures
+    cdef list copies  # of arrays, which the work reads through pointers
+
+    cdef int keep(self, list copies) except -1:
+        if copies is not None:
+            self.copies = copies + (self.copies or [])
+        return 0
 
     cdef int work(self) except -1 nogil:
         return 0
 
-    cdef int claim(self, Py_ssize_t* start, Py_ssize_t* stop, double* polled) except -1 nogil:
+    cdef int claim(self, Py_ssize_t* start, Py_ssize_t* stop) except -1 nogil:
         start[0] = add_atomically(&self.claimed, self.grain) - self.grain
         if start[0] >= self.total or add_atomically(&self.failures, 0):
             return False
         stop[0] = min(start[0] + self.grain, self.total)
         if start[0] > 0:
-            poll_signals(polled)
+            check_interrupt(WORK_PER_POLL)  # a chunk is long enough to hide a look at the clock
         return True
 
     def _work_and_report(self, list errors):
+        cdef int64_t* outer_flag = watch_stop_flag(&self.failures)
         try:
             with nogil:
                 self.work()
         except BaseException as error:
             errors.append(error)  # first, since stopping the others may make them raise
             add_atomically(&self.failures, 1)
+        finally:
+            watch_stop_flag(outer_flag)
 
     def _work_on_thread(self, list errors, running):
         try:

@@ -6,6 +6,7 @@ from libc.math cimport INFINITY, fabs
 from collide._engine.base.aabb cimport AABB, empty_box, is_empty
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport MAX_TURN, Motion, motion_of
+from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast, raycast_with_options
 from collide._engine.cast.raycast cimport Hit, Ray, geom_raycast, is_direction, no_hit, ray_from
 from collide._engine.cast.sweep cimport geom_sweep
 from collide._engine.shape.fields cimport in_range
@@ -49,28 +50,41 @@ cdef double checked_turn(object turn) except? -1:
     return angle
 
 
+cdef inline RayOptions read_ray_options(object solid, object min_distance) except *:
+    if type(solid) is not bool and is_many(solid, 0):
+        raise TypeError(f"solid must be True or False, not {type(solid).__name__}")
+    return RayOptions(solid, non_negative(min_distance, "min_distance"))
+
+
 def check_point(str name, point):
     cdef Vec unused
     read_point(point, name, &unused)
 
 
-cdef object points_operand(object points, str name):
+cdef object points_operand(object points, str name, bint may_be_absent=False):
     if isinstance(points, Points):
         return points
     if isinstance(points, ShapeArray):
         raise TypeError(f"{name} must be points, not {type(points).__name__}")
-    return numbers_operand(points if is_many_points(points) else single_point(points, name), name,
-                           2, partial(check_point, name))
+    return numbers_operand(point_rows(points, name), name, 2, partial(check_point, name),
+                           may_be_absent)
 
 
-cdef tuple single_point(object point, str name):
+cdef object point_rows(object point, str name):
+    """Many points as they are, and one in any form as a pair."""
     cdef Vec v
+    if is_many_points(point) or is_masked(point):
+        return point
     read_pair(point, name, &v)
     return v.x, v.y
 
 
 cdef inline bint is_array_of_points(object value) except -1:
     return isinstance(value, ShapeArray) or is_many_points(value)
+
+
+cdef inline bint is_hidden(object point) except -1:
+    return is_masked(point) and point.mask.any()
 
 
 cdef inline Vec vector_in(const Block* blocks, int row) noexcept nogil:
@@ -83,29 +97,30 @@ cdef inline bint is_point(Vec v) noexcept nogil:
 
 cdef bint read_ray(object origin, object direction, object max_distance, Ray* ray,
                    double* limit) except -1:
-    """Returns False if any argument is an array."""
+    """Returns False if any argument is an array. A masked ray gets a limit that no hit is in."""
     cdef Vec start
     if is_array_of_points(origin) or is_array_of_points(direction) or (
             type(max_distance) is not float and is_many(max_distance, 0)):
         return False
+    if is_hidden(origin) or is_hidden(direction):
+        ray[0], limit[0] = ray_from(vec(0, 0), vec(1, 0)), -1
+        return True
     read_point(origin, "origin", &start)
     ray[0], limit[0] = ray_from(start, checked_direction(direction)), checked_limit(max_distance)
     return True
 
 
 cdef list ray_operands(object origin, object direction, object max_distance):
-    if not is_many_points(direction):
-        direction = single_point(direction, "direction")
-    return [points_operand(origin, "origin"),
-            numbers_operand(direction, "direction", 2, lambda row: checked_direction(row).x),
-            numbers_operand(max_distance, "max_distance", 1, lambda row: checked_limit(row))]
+    return [points_operand(origin, "origin", True), numbers_operand(
+        point_rows(direction, "direction"), "direction", 2, lambda row: checked_direction(row).x,
+        True), numbers_operand(max_distance, "max_distance", 1, lambda row: checked_limit(row))]
 
 
 cdef int ray_in_row(const Block* blocks, int row, Ray* ray, double* limit) except -1 nogil:
     """From the blocks of `ray_operands`. Returns False for an absent row."""
     cdef Vec origin = vector_in(blocks, row), direction = vector_in(blocks + 1, row)
     limit[0] = blocks[2].field[0][row]
-    if is_absent(blocks, row):
+    if is_absent(blocks, row) or is_absent(blocks + 1, row):
         return False
     if not (is_point(origin) and is_direction(direction) and limit[0] >= 0):
         refuse_row()
@@ -116,8 +131,11 @@ cdef int ray_in_row(const Block* blocks, int row, Ray* ray, double* limit) excep
 @cython.final
 @cython.internal
 cdef class RayBatch(CastBatch):
+    cdef RayOptions options
+
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef bint one_target = blocks.source.form == SINGLE
+        cdef bint is_plain = is_plain_cast(self.options)
+        cdef bint one_target = is_plain and blocks.source.form == SINGLE
         cdef Ray rays[BLOCK_ROWS]
         cdef Hit hits[BLOCK_ROWS]
         cdef double limit
@@ -128,8 +146,11 @@ cdef class RayBatch(CastBatch):
                 hits[row] = no_hit(-1 if one_target else INFINITY)
             elif one_target:
                 hits[row] = no_hit(limit)
-            else:
+            elif is_plain:
                 geom_raycast(row_geom(blocks, row), rays + row, limit, hits + row)
+            else:
+                raycast_with_options(row_geom(blocks, row), rays + row, limit, self.options, -1,
+                                     hits + row)
         if one_target:
             raycast_many(blocks.source.geom, rays, count, hits)
         for row in range(count):
@@ -137,11 +158,14 @@ cdef class RayBatch(CastBatch):
         return 0
 
 
-def raycast(target, origin, direction, max_distance=float("inf"), *, workers=1):
+def raycast(target, origin, direction, max_distance=float("inf"), *, solid=True, min_distance=0,
+            workers=1):
     """Where a ray first meets the target, or None. `direction` has any length but zero.
 
-    A ray that starts in the target hits at distance 0, with the normal (0, 0).
+    A ray that starts in the target hits at distance 0, with the normal (0, 0); or with
+    `solid=False`, where it leaves. The ray counts from `min_distance` on.
     """
+    cdef RayOptions options = read_ray_options(solid, min_distance)
     cdef Geom spare
     cdef Ray ray
     cdef Hit hit
@@ -149,11 +173,16 @@ def raycast(target, origin, direction, max_distance=float("inf"), *, workers=1):
     if (isinstance(target, ShapeArray)
             or not read_ray(origin, direction, max_distance, &ray, &limit)):
         batch = RayBatch()
+        batch.options = options
         batch.prepare([shapes_operand(target, "target"),
                        *ray_operands(origin, direction, max_distance)])
         return batch.cast(RayHits, workers)
     check_workers(workers)
-    geom_raycast(geom_of(target, "target", &spare), &ray, limit, &hit)
+    cdef const Geom* g = geom_of(target, "target", &spare)
+    if is_plain_cast(options):
+        geom_raycast(g, &ray, limit, &hit)
+    else:
+        raycast_with_options(g, &ray, limit, options, -1, &hit)
     return single_cast(RayHit, &hit)
 
 

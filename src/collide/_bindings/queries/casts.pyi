@@ -18,6 +18,8 @@ def raycast(
     direction: OnePoint,
     max_distance: Number = ...,
     *,
+    solid: bool = True,
+    min_distance: Number = 0,
     workers: Integer = 1,
 ) -> RayHit | None: ...
 @overload
@@ -27,6 +29,8 @@ def raycast(
     direction: OnePoint | ArrayLike,
     max_distance: Numbers = ...,
     *,
+    solid: bool = True,
+    min_distance: Number = 0,
     workers: Integer = 1,
 ) -> RayHits: ...
 @overload

@@ -77,7 +77,7 @@ cdef class PairSearch(Task):
         cdef NarrowPhase* narrow = open_narrow(&self.pairing)
         cdef Py_ssize_t start, stop
         try:
-            while self.claim(&start, &stop, &narrow.polled):
+            while self.claim(&start, &stop):
                 self.run_chunk(narrow, start, stop)
         finally:
             close_narrow(narrow)
@@ -155,7 +155,8 @@ cdef ShapeArray pairs_operand(object value, str name, bint may_be_one):
     return value
 
 
-cdef int bind_sides(Pairing* pairing, list arrays, Extent* scenes) except -1:
+cdef int bind_sides(PairSearch search, list arrays, Extent* scenes) except -1:
+    cdef Pairing* pairing = &search.pairing
     cdef ShapeArray array
     cdef Extent extent
     cdef int side
@@ -168,7 +169,7 @@ cdef int bind_sides(Pairing* pairing, list arrays, Extent* scenes) except -1:
         extent.ndim += 1
         if max(extent_size(&extent), extent.dims[scenes.ndim]) > MAX_PAIRS_ROWS:
             raise ValueError(f"pairs takes up to {<int>MAX_PAIRS_ROWS:,} shapes in all its scenes")
-        array.bind(pairing.sources + side, &extent)
+        search.keep(array.bind(pairing.sources + side, &extent))
         pairing.counts[side] = pairing.counts[1] = extent.dims[scenes.ndim]
     pairing.sides = len(arrays)
     return 0
@@ -189,7 +190,7 @@ def pairs(a, b=None, *, touching=True, margin=0, workers=1, max_pairs=DEFAULT_MA
     if index(max_pairs) < 0:
         raise ValueError(f"max_pairs must be 0 or more, not {max_pairs}")
     search.pairing.limit = min(max_pairs, 2**62)
-    bind_sides(&search.pairing, arrays, &scenes)
+    bind_sides(search, arrays, &scenes)
     try:
         search.search(extent_size(&scenes) if search.pairing.counts[0] or search.pairing.counts[1]
                       else 0, check_workers(workers))

@@ -7,10 +7,12 @@ from libc.string cimport memcpy
 from collide._engine.base.aabb cimport empty_box, is_empty
 from collide._engine.base.constants cimport MAX_COMPOUND_DEPTH, MAX_COMPOUND_VERTICES, MAX_PARTS
 from collide._engine.base.rotation cimport Pose
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec
 from collide._engine.decompose.pieces cimport cut_into_pieces
 from collide._engine.shape.build cimport (
     copy_geom, find_incircle, finish_compound, place_geom, release, reserve_parts, scale_geom,
+    vertex_total,
 )
 from collide._engine.shape.fields cimport field_count, fields_of
 from collide._engine.shape.geom cimport Geom, clear, part_count, part_of
@@ -31,8 +33,8 @@ cdef inline const Geom* geom_of(object value, str name, Geom* spare) except NULL
 
 MAX_NESTING = MAX_COMPOUND_DEPTH  # for the readers that are written in Python
 
-# As a constructor's first argument: the caller will set the geometry.
-cdef object BLANK = object()
+# The default of an argument whose absence matters.
+cdef object OMITTED = object()
 
 
 cdef cnp.ndarray frozen_array(const Vec* points, int count):
@@ -44,7 +46,11 @@ cdef cnp.ndarray frozen_array(const Vec* points, int count):
 
 
 cdef tuple point_tuples(const Vec* points, int count):
-    return tuple([(points[i].x, points[i].y) for i in range(count)])
+    listed = []
+    for i in range(count):
+        check_interrupt(4)
+        listed.append((points[i].x, points[i].y))
+    return tuple(listed)
 
 
 cdef class Shape:
@@ -114,10 +120,20 @@ cdef class Shape:
         finally:
             release(&result)
 
-    def at(self, x=0, y=0, angle=0, scale=1, *, where=None):
-        """Scale, then turn about (0, 0), then move. Arrays of x, y or angle give a Placed array."""
+    @cython.embedsignature(False)
+    def at(self, first=OMITTED, /, y=OMITTED, angle=0, scale=1, *, x=OMITTED, where=None):
+        """at($self, /, x=0, y=0, angle=0, scale=1, *, where=None)\n--\n\n\
+Scale, then turn about (0, 0), then move. Arrays of x, y or angle give a Placed array."""
         cdef Shape source = self.scaled(scale), result
         cdef Pose pose
+        if first is not OMITTED:  # x, given by position
+            if x is not OMITTED:
+                raise TypeError("at() got multiple values for argument 'x'")
+            if y is OMITTED and is_many(first, 0):
+                raise TypeError("at() got one sequence and no y: write at(*pose) for one pose, "
+                                "or at(x=...) for many values of x")
+            x = first
+        x, y = 0 if x is OMITTED else x, 0 if y is OMITTED else y
         if where is not None or is_many(x, 0) or is_many(y, 0) or is_many(angle, 0):
             return Placed(source, x, y, angle, where=where)
         read_pose(x, y, angle, &pose)
@@ -141,8 +157,8 @@ cdef class _Anchored(Shape):
 cdef class Point(_Anchored):
     """Point(x, y). It unpacks as a pair."""
 
-    def __cinit__(self, x, y):
-        set_fields(&self.geom, POINT, fields_of(number(x, "x"), number(y, "y"), 0, 0, 0))
+    def __cinit__(self, *given, **named):
+        read_primitive(&self.geom, POINT, "Point", POINT_FIELDS, given, named)
 
     def __len__(self):
         return 2
@@ -157,9 +173,8 @@ cdef class Point(_Anchored):
 cdef class Circle(_Anchored):
     """Circle(x, y, radius)."""
 
-    def __cinit__(self, x, y, radius):
-        set_fields(&self.geom, CIRCLE,
-                   fields_of(number(x, "x"), number(y, "y"), number(radius, "radius"), 0, 0))
+    def __cinit__(self, *given, **named):
+        read_primitive(&self.geom, CIRCLE, "Circle", CIRCLE_FIELDS, given, named)
 
     @property
     def radius(self):
@@ -184,18 +199,15 @@ cdef class _Box(_Anchored):
 cdef class Rect(_Box):
     """Rect(x, y, width, height): an axis-aligned box with its low corner at (x, y)."""
 
-    def __cinit__(self, x, y, width, height):
-        set_fields(&self.geom, RECT, fields_of(
-            number(x, "x"), number(y, "y"), number(width, "width"), number(height, "height"), 0))
+    def __cinit__(self, *given, **named):
+        read_primitive(&self.geom, RECT, "Rect", RECT_FIELDS, given, named)
 
 
 cdef class OBB(_Box):
     """OBB(x, y, width, height, angle): a box turned about its centre (x, y)."""
 
-    def __cinit__(self, x, y, width, height, angle):
-        set_fields(&self.geom, ORIENTED_BOX, fields_of(
-            number(x, "x"), number(y, "y"), number(width, "width"), number(height, "height"),
-            number(angle, "angle")))
+    def __cinit__(self, *given, **named):
+        read_primitive(&self.geom, ORIENTED_BOX, "OBB", OBB_FIELDS, given, named)
 
     @property
     def angle(self):
@@ -223,18 +235,15 @@ cdef class _Line(Shape):
 cdef class Segment(_Line):
     """Segment(x1, y1, x2, y2)."""
 
-    def __cinit__(self, x1, y1, x2, y2):
-        set_fields(&self.geom, SEGMENT, fields_of(
-            number(x1, "x1"), number(y1, "y1"), number(x2, "x2"), number(y2, "y2"), 0))
+    def __cinit__(self, *given, **named):
+        read_primitive(&self.geom, SEGMENT, "Segment", SEGMENT_FIELDS, given, named)
 
 
 cdef class Capsule(_Line):
     """Capsule(x1, y1, x2, y2, radius): everything within the radius of a segment."""
 
-    def __cinit__(self, x1, y1, x2, y2, radius):
-        set_fields(&self.geom, CAPSULE, fields_of(
-            number(x1, "x1"), number(y1, "y1"), number(x2, "x2"), number(y2, "y2"),
-            number(radius, "radius")))
+    def __cinit__(self, *given, **named):
+        read_primitive(&self.geom, CAPSULE, "Capsule", CAPSULE_FIELDS, given, named)
 
     @property
     def radius(self):
@@ -264,7 +273,9 @@ cdef class _Outline(Shape):
 cdef class Polygon(_Outline):
     """Polygon(vertices, holes=()): any winding, concave or not, filled even-odd."""
 
-    def __cinit__(self, vertices, holes=()):
+    def __cinit__(self, *given, **named):
+        given = bound_arguments("Polygon", ("vertices", "holes"), 1, given, named)
+        vertices, holes = given if len(given) == 2 else (given[0], ())
         if type(holes) is not tuple and not hasattr(holes, "__iter__"):
             raise TypeError(f"holes must be a sequence of rings, not {type(holes).__name__}")
         if vertices is not BLANK:
@@ -314,7 +325,8 @@ cdef class Polygon(_Outline):
 cdef class Polyline(_Outline):
     """Polyline(vertices): an open chain of segments."""
 
-    def __cinit__(self, vertices):
+    def __cinit__(self, *given, **named):
+        vertices, = bound_arguments("Polyline", ("vertices",), 1, given, named)
         if vertices is not BLANK:
             set_rings(&self.geom, POLYLINE, (vertices,))
 
@@ -351,20 +363,19 @@ cdef tuple nesting_for(list parts):
             len(parts) + sum([nesting[2] - 1 for nesting in inner]), tuple(layout))
 
 
+cdef int check_vertex_total(long long total) except -1:
+    if total > MAX_COMPOUND_VERTICES:
+        raise ValueError(f"parts: over the limit of {MAX_COMPOUND_VERTICES:,} vertices")
+    return 0
+
+
 cdef int check_size(list parts, tuple nesting) except -1:
     cdef long long total = 0
-    cdef const Geom* g
-    cdef int i
     if (nesting[1] if nesting else len(parts)) > MAX_PARTS:
         raise ValueError(f"parts: over the limit of {MAX_PARTS:,} parts")
     for part in parts:
-        g = &(<Shape>part).geom
-        total += g.count
-        if g.kind == COMPOUND:
-            for i in range(g.count):
-                total += g.parts[i].count
-    if total > MAX_COMPOUND_VERTICES:
-        raise ValueError(f"parts: over the limit of {MAX_COMPOUND_VERTICES:,} vertices")
+        total += vertex_total(&(<Shape>part).geom)
+        check_vertex_total(total)
     return 0
 
 
@@ -400,7 +411,8 @@ cdef class Compound(Shape):
     cdef tuple nesting
     cdef tuple cached_parts
 
-    def __cinit__(self, parts):
+    def __cinit__(self, *given, **named):
+        parts, = bound_arguments("Compound", ("parts",), 1, given, named)
         if parts is BLANK:
             return
         if isinstance(parts, ShapeRows):
@@ -431,17 +443,17 @@ cdef class Compound(Shape):
 cdef Shape blank(int kind, tuple nesting):
     cdef Compound compound
     if kind == POINT:
-        return Point.__new__(Point, 0.0, 0.0)
+        return Point.__new__(Point, BLANK)
     if kind == CIRCLE:
-        return Circle.__new__(Circle, 0.0, 0.0, 0.0)
+        return Circle.__new__(Circle, BLANK)
     if kind == RECT:
-        return Rect.__new__(Rect, 0.0, 0.0, 0.0, 0.0)
+        return Rect.__new__(Rect, BLANK)
     if kind == ORIENTED_BOX:
-        return OBB.__new__(OBB, 0.0, 0.0, 0.0, 0.0, 0.0)
+        return OBB.__new__(OBB, BLANK)
     if kind == SEGMENT:
-        return Segment.__new__(Segment, 0.0, 0.0, 0.0, 0.0)
+        return Segment.__new__(Segment, BLANK)
     if kind == CAPSULE:
-        return Capsule.__new__(Capsule, 0.0, 0.0, 0.0, 0.0, 0.0)
+        return Capsule.__new__(Capsule, BLANK)
     if kind == POLYGON:
         return Polygon.__new__(Polygon, BLANK)
     if kind == POLYLINE:
@@ -454,6 +466,7 @@ cdef Shape blank(int kind, tuple nesting):
 cdef Shape shape_from(const Geom* g, tuple nesting):
     """A new shape with a copy of the geometry."""
     cdef Shape shape = blank(g.kind, nesting)
+    check_interrupt(4)
     copy_geom(&shape.geom, g)
     return shape
 

@@ -9,12 +9,15 @@ from libc.math cimport fabs, isfinite
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.base.constants cimport MAX_ANGLE, MAX_VERTICES
+from collide._engine.base.constants cimport MAX_ANGLE, MAX_VERTICES, SEARCH_WORK
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.rotation cimport Pose, pose_at
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.shape.build cimport finish_outline, is_valid, reserve_outline
-from collide._engine.shape.fields cimport Fields, axis_of, fields_are_valid, in_range
+from collide._engine.shape.fields cimport (
+    Fields, axis_of, field_count, fields_are_valid, fields_of, in_range,
+)
 from collide._engine.shape.geom cimport Geom, shape_primitive
 from collide._engine.shape.kind cimport CAPSULE, CIRCLE, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT
 
@@ -23,14 +26,17 @@ from itertools import islice
 import numpy as np
 
 
-cdef dict FIELD_NAMES = {
-    POINT: ("x", "y"),
-    CIRCLE: ("x", "y", "radius"),
-    RECT: ("x", "y", "width", "height"),
-    ORIENTED_BOX: ("x", "y", "width", "height", "angle"),
-    SEGMENT: ("x1", "y1", "x2", "y2"),
-    CAPSULE: ("x1", "y1", "x2", "y2", "radius"),
-}
+cdef tuple POINT_FIELDS = ("x", "y")
+cdef tuple CIRCLE_FIELDS = ("x", "y", "radius")
+cdef tuple RECT_FIELDS = ("x", "y", "width", "height")
+cdef tuple OBB_FIELDS = ("x", "y", "width", "height", "angle")
+cdef tuple SEGMENT_FIELDS = ("x1", "y1", "x2", "y2")
+cdef tuple CAPSULE_FIELDS = ("x1", "y1", "x2", "y2", "radius")
+cdef dict FIELD_NAMES = {POINT: POINT_FIELDS, CIRCLE: CIRCLE_FIELDS, RECT: RECT_FIELDS,
+                         ORIENTED_BOX: OBB_FIELDS, SEGMENT: SEGMENT_FIELDS, CAPSULE: CAPSULE_FIELDS}
+
+# As a constructor's only argument: the caller will set the geometry.
+cdef object BLANK = object()
 cdef object COMPLEX = np.complexfloating
 
 
@@ -162,6 +168,12 @@ cdef Vec converted_pair(object value, str name) except *:
     return vec(number(value.x, name), number(value.y, name))
 
 
+cdef inline bint is_masked(object values) except -1:
+    """Whether it is one of NumPy's masked arrays, without importing them."""
+    return (cnp.PyArray_Check(values) and not cnp.PyArray_CheckExact(values)
+            and hasattr(values, "recordmask"))
+
+
 cdef cnp.ndarray real_array(object values, str name):
     """The same array if it is native float64, else a converted copy. Masked entries are NaN."""
     if (cnp.PyArray_CheckExact(values) and cnp.PyArray_TYPE(values) == cnp.NPY_DOUBLE
@@ -205,6 +217,7 @@ cdef int read_vertex_sequence(tuple points, str name, Buffer* out) except -1:
     cdef Vec* appended = <Vec*>append(out, len(points), sizeof(Vec))
     cdef Py_ssize_t i
     for i in range(len(points)):
+        check_interrupt(4)
         if isinstance(points[i], (float, int)):
             raise ValueError(f"{name} must be (x, y) pairs, not single numbers")
         try:
@@ -217,6 +230,7 @@ cdef int read_vertex_sequence(tuple points, str name, Buffer* out) except -1:
 cdef int read_vertices(object source, str name, Buffer* out) except -1:
     """Appends checked points to `out`, and returns how many."""
     cdef Py_ssize_t first = out.count, i
+    check_interrupt(SEARCH_WORK)
     if hasattr(source, "__len__") and first + len(source) > MAX_VERTICES:
         raise ValueError(f"{name}: over the limit of {MAX_VERTICES:,} vertices")
     if cnp.PyArray_Check(source):
@@ -246,6 +260,37 @@ cdef int refuse_fields(int kind, Fields fields) except -1:
     return 0
 
 
+cdef tuple bound_arguments(str kind, tuple names, int required, tuple given, dict named):
+    """A constructor's arguments in order. Cython's own errors would name `__cinit__`."""
+    if not named and required <= len(given) <= len(names):
+        return given
+    wanted = f"{kind} takes ({', '.join(names)})"
+    for name in named:
+        if name not in names[len(given):]:
+            problem = f"got {name} twice" if name in names else f"has no argument {name!r}"
+            raise TypeError(f"{wanted}, but {problem}")
+    if len(given) > len(names):
+        raise TypeError(f"{wanted}, but got {len(given)} arguments")
+    if missing := [name for name in names[len(given):required] if name not in named]:
+        hint = ": unpack a sequence with *" * any([is_sequence(value) for value in given])
+        raise TypeError(f"{wanted}, but lacks {', '.join(missing)}{hint}")
+    return given + tuple([named[name] for name in names[len(given):] if name in named])
+
+
+cdef inline int read_primitive(Geom* g, int kind, str title, tuple names, tuple given,
+                               dict named) except -1:
+    """From the arguments of its constructor."""
+    cdef Fields fields = fields_of(0, 0, 0, 0, 0)
+    cdef int count = field_count(kind), i
+    if named or len(given) != count:
+        if len(given) == 1 and given[0] is BLANK:
+            return 0
+        given = bound_arguments(title, names, count, given, named)
+    for i in range(count):
+        fields.values[i] = number(given[i], names[i])
+    return set_fields(g, kind, fields)
+
+
 cdef int read_pose(object x, object y, object angle, Pose* pose) except -1:
     pose[0] = pose_at(coordinate(x, "x"), coordinate(y, "y"),
                       checked_angle(number(angle, "angle"), "angle"))
@@ -265,7 +310,10 @@ cdef int set_rings(Geom* g, int kind, tuple rings) except -1:
     try:
         for ring in rings:
             name = f"holes[{len(ends) - 1}]" if ends else "vertices"
-            if (count := read_vertices(ring, name, &points)) < least:
+            count = read_vertices(ring, name, &points)
+            if ends and count == 0:  # a hole may have collapsed to a line or a point
+                raise ValueError(f"{name} must have at least 1 point, not 0")
+            if not ends and count < least:
                 raise ValueError(f"{name} must have at least {least} points, not {count}")
             ends.append(points.count)
         reserve_outline(g, kind, points.count, len(rings) > 1)

@@ -77,6 +77,10 @@ cdef extern from * nogil:
     const double ANGLE_SUM_ERROR "1e-6"
     # A cast searches this share beyond its best hit, which is more than a hit's distance can err.
     const double CAST_OVERSHOOT "1e-6"
+    # A ray that leaves a solid takes a gap of this share of the coordinates, 32 ulps, for a seam.
+    const double RAY_SEAM "7.105427357601002e-15"
+    # Along the ray that gap is longer, by one over the sine of their angle, down to this sine.
+    const double FLATTEST_SEAM "1e-6"
 
 cdef enum:
     # The limits in docs/api.md. They keep counts within an int, and refuse a slip of the hand
@@ -96,7 +100,10 @@ cdef enum:
 
 cdef enum:
     # Steps of work between readings of the clock: at most a tenth of a second's worth.
-    WORK_PER_POLL = 1 << 21
+    WORK_PER_POLL = 1 << 18
+    # What counts towards that: one search of an index, and one test of two small shapes.
+    SEARCH_WORK = 16
+    PAIR_WORK = 256
 
 cdef extern from * nogil:
     # Seconds between looks at Python's signals. Each may wait 5 ms for the GIL.

@@ -30,7 +30,7 @@ cdef extern from * nogil:
 
 
 cdef inline int check_interrupt(int64_t work) except -1 nogil:
-    """`work` counts steps of up to about 50 ns, such as edges tried. Too high a count is safe."""
+    """`work` counts steps of up to about 200 ns, such as edges tried. Too high a count is safe."""
     cdef Interrupts* own = &thread_interrupts
     own.work += work
     return poll_interrupt(own) if own.work >= WORK_PER_POLL else 0

@@ -18,6 +18,7 @@ from collide._engine.base.vec cimport (
 from collide._engine.index.best_first cimport Probe, moving_probe
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.outline cimport locate
+from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
 from collide._engine.shape.items cimport Ranked, next_ranked, start_ranked
 from collide._engine.shape.kind cimport COMPOUND
@@ -105,18 +106,18 @@ cdef inline double side_of(const Ray* ray, Vec v) noexcept nogil:
     return cross_of(vec(0, 0), ray.direction, ray.origin, v)
 
 
+cdef inline double distance_along(const Ray* ray, Vec v) noexcept nogil:
+    return dot(minus(v, ray.origin), ray.forward)
+
+
 cdef inline double distance_to_vertex(const Ray* ray, Vec v) noexcept nogil:
-    cdef double along = dot(minus(v, ray.origin), ray.forward)
+    cdef double along = distance_along(ray, v)
     return along if along > 0 else INFINITY
 
 
-cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
-                                    double q_side) noexcept nogil:
-    """For an edge that meets the ray's line, and that the origin is not on."""
+cdef inline double distance_to_line(const Ray* ray, Vec p, Vec q) noexcept nogil:
+    """To the line pq, which is not parallel to the ray. Negative if it is behind the origin."""
     cdef double share  # of the ray's direction
-    if p_side == 0 or q_side == 0:
-        return lesser(distance_to_vertex(ray, p) if p_side == 0 else INFINITY,
-                      distance_to_vertex(ray, q) if q_side == 0 else INFINITY)
     # Axis-aligned edges on one line give the very same distance, so that ties there are true ties.
     if p.x == q.x:
         share = (p.x - ray.origin.x) / ray.direction.x
@@ -124,7 +125,17 @@ cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
         share = (p.y - ray.origin.y) / ray.direction.y
     else:
         share = cross_of(ray.origin, p, p, q) / cross_of(vec(0, 0), ray.direction, p, q)
-    return share * ray.length if share >= 0 else INFINITY
+    return share * ray.length
+
+
+cdef inline double distance_to_edge(const Ray* ray, Vec p, Vec q, double p_side,
+                                    double q_side) noexcept nogil:
+    """For an edge that meets the ray's line, and that the origin is not on."""
+    if p_side == 0 or q_side == 0:
+        return lesser(distance_to_vertex(ray, p) if p_side == 0 else INFINITY,
+                      distance_to_vertex(ray, q) if q_side == 0 else INFINITY)
+    cdef double reached = distance_to_line(ray, p, q)
+    return reached if reached >= 0 else INFINITY
 
 
 cdef inline Vec edge_normal(const Ray* ray, Vec p, Vec q) noexcept nogil:
@@ -133,19 +144,20 @@ cdef inline Vec edge_normal(const Ray* ray, Vec p, Vec q) noexcept nogil:
     return times(left_of(minus(q, p)), sign(facing)) if facing else negated(ray.direction)
 
 
-cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side, double q_side,
-                          EdgeHit* first) noexcept nogil:
+cdef inline void offer_edge(EdgeHit* first, double reached, int edge, bint is_along) noexcept nogil:
     """Ties go to an edge that has a normal, and then to the lowest."""
-    if lesser(p_side, q_side) > 0 or greater(p_side, q_side) < 0:
-        return
-    cdef double reached = distance_to_edge(ray, edge_start(g, edge), edge_end(g, edge), p_side,
-                                           q_side)
-    cdef bint is_along = p_side == q_side
     if reached == INFINITY or reached > first.distance:
         return
     if reached < first.distance or first.edge == NO_ITEM or (
             edge < first.edge if is_along == first.is_along else first.is_along):
         first.distance, first.edge, first.is_along = reached, edge, is_along
+
+
+cdef inline void try_edge(const Geom* g, const Ray* ray, int edge, double p_side, double q_side,
+                          EdgeHit* first) noexcept nogil:
+    if lesser(p_side, q_side) <= 0 <= greater(p_side, q_side):
+        offer_edge(first, distance_to_edge(ray, edge_start(g, edge), edge_end(g, edge), p_side,
+                                           q_side), edge, p_side == q_side)
 
 
 cdef inline int entry_edge(const Geom* g, const Ray* ray) noexcept nogil:
@@ -208,6 +220,11 @@ cdef inline int side_passed(Vec centre, double radius, const Ray* ray) noexcept 
     return (aside > reach) - (aside < -reach)
 
 
+cdef inline double half_chord(double radius, double aside) noexcept nogil:
+    """Of a circle, along a line that passes its centre at this distance."""
+    return sqrt(greater(radius - fabs(aside), 0) * (radius + fabs(aside)))
+
+
 cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray,
                                 Hit* best) noexcept nogil:
     """The ray's line must meet it."""
@@ -215,10 +232,10 @@ cdef inline void cast_at_circle(Vec centre, double radius, const Ray* ray,
     cdef double along = dot(offset, ray.forward), aside = cross(ray.forward, offset)
     if along <= 0:
         return
-    cdef double half_chord = sqrt(greater(radius - fabs(aside), 0) * (radius + fabs(aside)))
-    if beats(greater(along - half_chord, 0), 0, best):
-        best.reached, best.index = greater(along - half_chord, 0), 0
-        best.normal = negated(advanced(times(ray.forward, half_chord), left_of(ray.forward), aside))
+    cdef double half = half_chord(radius, aside)
+    if beats(greater(along - half, 0), 0, best):
+        best.reached, best.index = greater(along - half, 0), 0
+        best.normal = negated(advanced(times(ray.forward, half), left_of(ray.forward), aside))
 
 
 cdef inline void cast_at_capsule(const Geom* g, const Ray* ray, Hit* best) noexcept nogil:
@@ -272,13 +289,14 @@ cdef inline int cast_ray(const Geom* target, const Ray* ray, long long index,
                          Hit* hit) except -1 nogil:
     """Improves `hit` if it can, naming that index; or if it is negative, the part that was hit."""
     cdef Ranked parts
-    cdef int part
+    cdef const Geom* part
+    cdef int item
     if target.kind != COMPOUND:
         return cast_at_part(target, ray, max(index, 0), hit)
     start_ranked(&parts, target, ray_probe(ray))
-    while (part := next_ranked(&parts, search_limit(hit))) != NO_ITEM:
-        cast_at_part(target.parts + part, ray, target.parts[part].number if index < 0 else index,
-                     hit)
+    while (item := next_ranked(&parts, search_limit(hit))) != NO_ITEM:
+        part = part_at(target, item)
+        cast_at_part(part, ray, part.number if index < 0 else index, hit)
     return 0
 
 

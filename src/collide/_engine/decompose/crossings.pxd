@@ -9,10 +9,11 @@
 from libc.math cimport fabs
 from libc.stdlib cimport free
 
-from collide._engine.base.constants cimport EPSILON, MAX_CROSSINGS
+from collide._engine.base.constants cimport EPSILON, MAX_CROSSINGS, SEARCH_WORK
 from collide._engine.base.expansion cimport compare_crossings
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.predicates cimport orient
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, sign, vec
 from collide._engine.decompose.mesh cimport NONE
 from collide._engine.decompose.ordering cimport SortEntry, entry_of, number_points, sort_entries
@@ -98,6 +99,7 @@ cdef inline int find_crossings(Rings rings, Buffer* crossings) except -1 nogil:
     try:
         point_count = load_crossing_edges(&sweep, rings)
         for point in range(point_count):
+            check_interrupt(SEARCH_WORK)
             sweep.point = point
             make_due_swaps(&sweep)
             pass_point(&sweep)
@@ -114,6 +116,7 @@ cdef inline int refuse_crossings() except -1 nogil:
 
 
 cdef inline int count_meeting(CrossingSweep* sweep) except -1 nogil:
+    check_interrupt(SEARCH_WORK)
     sweep.meetings += 1
     return refuse_crossings() if sweep.meetings > MAX_CROSSINGS else 0
 
@@ -131,7 +134,7 @@ cdef inline void* allocate_crossing_scratch(CrossingSweep* sweep, size_t count) 
     return block
 
 
-cdef inline int load_crossing_edges(CrossingSweep* sweep, Rings rings) noexcept nogil:
+cdef inline int load_crossing_edges(CrossingSweep* sweep, Rings rings) except -1 nogil:
     """Returns the number of distinct points."""
     cdef int* point_of = sweep.point_of_vertex
     cdef int count = number_points(rings, sweep.entries, sweep.points, point_of), i, a, b

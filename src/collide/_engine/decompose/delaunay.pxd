@@ -9,6 +9,7 @@ from libc.stdlib cimport free
 
 from collide._engine.base.constants cimport EPSILON, FLIPS_PER_EDGE
 from collide._engine.base.memory cimport allocate
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, cross, dot, minus
 from collide._engine.decompose.mesh cimport (
     NONE, Mesh, half_end, half_start, is_diagonal, link, next_half, origin_of, previous_half,
@@ -32,19 +33,23 @@ cdef inline int flip_to_delaunay(Mesh* mesh) except -1 nogil:
     cdef FlipQueue queue
     queue.next = <int*>allocate(pair_count, sizeof(int))
     queue.first = queue.last = NONE
-    for pair in range(pair_count):
-        queue.next[pair] = NOT_QUEUED
-        enqueue(&queue, mesh, 2 * pair)
-    while queue.first != NONE and flips_left:
-        half = dequeue(&queue)
-        if should_flip(mesh, half):
-            flip(mesh, half)
-            flips_left -= 1
-            enqueue(&queue, mesh, next_half(mesh, half))
-            enqueue(&queue, mesh, previous_half(mesh, half))
-            enqueue(&queue, mesh, next_half(mesh, half ^ 1))
-            enqueue(&queue, mesh, previous_half(mesh, half ^ 1))
-    free(queue.next)
+    try:
+        for pair in range(pair_count):
+            check_interrupt(1)
+            queue.next[pair] = NOT_QUEUED
+            enqueue(&queue, mesh, 2 * pair)
+        while queue.first != NONE and flips_left:
+            check_interrupt(1)
+            half = dequeue(&queue)
+            if should_flip(mesh, half):
+                flip(mesh, half)
+                flips_left -= 1
+                enqueue(&queue, mesh, next_half(mesh, half))
+                enqueue(&queue, mesh, previous_half(mesh, half))
+                enqueue(&queue, mesh, next_half(mesh, half ^ 1))
+                enqueue(&queue, mesh, previous_half(mesh, half ^ 1))
+    finally:
+        free(queue.next)
     return 0
 
 

@@ -10,6 +10,7 @@ from libc.stdlib cimport free
 
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.predicates cimport orient
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, cross, dot, lesser, minus, vec
 from collide._engine.decompose.mesh cimport (
     NONE, Mesh, half_end, half_start, has_face, is_diagonal, link, next_half, previous_half,
@@ -21,21 +22,25 @@ from collide._engine.decompose.rings cimport Pieces, add_piece
 cdef inline int merge_faces(Mesh* mesh) except -1 nogil:
     cdef int pair_count = mesh.half_count // 2, count, i
     cdef SortEntry* diagonals = <SortEntry*>allocate(2 * pair_count, sizeof(SortEntry))
-    count = list_diagonals(mesh, diagonals)
-    sort_entries(diagonals, diagonals + count, count, NULL)
-    for i in range(count):
-        remove_if_needless(mesh, diagonals[i].item)
-    free(diagonals)
+    try:
+        count = list_diagonals(mesh, diagonals)
+        sort_entries(diagonals, diagonals + count, count, NULL)
+        for i in range(count):
+            check_interrupt(2)
+            remove_if_needless(mesh, diagonals[i].item)
+    finally:
+        free(diagonals)
     return 0
 
 
-cdef inline int list_diagonals(const Mesh* mesh, SortEntry* entries) noexcept nogil:
+cdef inline int list_diagonals(const Mesh* mesh, SortEntry* entries) except -1 nogil:
     """Keys them so that the least useful sort first, and among those the longest."""
     cdef int count = 0, half
     for half in range(0, mesh.half_count, 2):
         entries[half >> 1] = entry_of(vec(0, -squared_distance(half_start(mesh, half),
                                                                half_end(mesh, half))), half)
     for half in range(mesh.half_count):
+        check_interrupt(1)
         if not has_face(mesh, half ^ 1):
             credit_diagonals(mesh, half, entries)
     for half in range(0, mesh.half_count, 2):
@@ -92,6 +97,7 @@ cdef inline int add_faces(Mesh* mesh, Pieces* pieces) except -1 nogil:
     cdef int half
     try:
         for half in range(mesh.half_count):
+            check_interrupt(1)
             if has_face(mesh, half):
                 add_within_cap(pieces, corners, take_face(mesh, half, corners))
     finally:
@@ -119,6 +125,7 @@ cdef inline int add_within_cap(Pieces* pieces, Vec* corners, int count) except -
     # A cut shares out the piece's count - 2 triangles, of which a part holds max_vertices - 2.
     cdef long long parts = (count - 3) // (pieces.max_vertices - 2) + 1
     cdef int span = <int>((count - 2) * (parts // 2) // parts) + 1
+    check_interrupt(count)
     rotate(corners, count, shortest_chord(corners, count, span))
     cdef Vec start = corners[0], end = corners[span]
     add_within_cap(pieces, corners, span + 1)

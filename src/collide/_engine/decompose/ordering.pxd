@@ -3,6 +3,7 @@
 from libc.string cimport memcpy
 
 from collide._engine.base.predicates cimport orient
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, same
 from collide._engine.decompose.rings cimport Rings
 
@@ -58,8 +59,8 @@ cdef inline void merge_runs(SortEntry* entries, SortEntry* spare, int half, int 
             left += 1
 
 
-cdef inline void sort_entries(SortEntry* entries, SortEntry* spare, int count,
-                              const Vec* pivot) noexcept nogil:
+cdef inline int sort_entries(SortEntry* entries, SortEntry* spare, int count,
+                             const Vec* pivot) except -1 nogil:
     """Sorts by `comes_first`. `spare` needs room for half of the entries.
 
     Given a pivot that comes before every key, it sorts counter-clockwise about that first.
@@ -67,23 +68,27 @@ cdef inline void sort_entries(SortEntry* entries, SortEntry* spare, int count,
     cdef int half = count // 2
     if count <= SHORT_RUN:
         sort_short_run(entries, count, pivot)
-        return
+        return 0
     sort_entries(entries, spare, half, pivot)
     sort_entries(entries + half, spare, count - half, pivot)
+    check_interrupt(count)
     merge_runs(entries, spare, half, count, pivot)
+    return 0
 
 
 cdef inline int number_points(Rings rings, SortEntry* scratch, Vec* points,
-                              int* point_of) noexcept nogil:
+                              int* point_of) except -1 nogil:
     """Lists the distinct vertices in order, gives each vertex its number, and returns the count.
 
     `scratch` needs room for two entries a vertex.
     """
     cdef int count = 0, i
     for i in range(rings.count):
+        check_interrupt(1)
         scratch[i] = entry_of(rings.vertices[i], i)
     sort_entries(scratch, scratch + rings.count, rings.count, NULL)
     for i in range(rings.count):
+        check_interrupt(1)
         if count == 0 or not same(points[count - 1], scratch[i].key):
             points[count] = scratch[i].key
             count += 1

@@ -4,9 +4,10 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp
 
 from collide._engine.base.aabb cimport AABB
-from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, PIECE_VERTICES
+from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, PAIR_WORK, PIECE_VERTICES
 from collide._engine.base.memory cimport Buffer, allocate, new_buffer
 from collide._engine.base.platform cimport load_pointer, publish_pointer
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, sign
 from collide._engine.decompose.decompose cimport decompose
 from collide._engine.index.best_first cimport Probe
@@ -82,6 +83,7 @@ cdef inline int next_piece(PieceCursor* cursor, double limit, Piece* piece) exce
             break
         start_ranked(&cursor.pieces, pieces_of(piece.geom), cursor.probe)
         cursor.in_pieces = True
+    check_interrupt(PAIR_WORK)
     piece.number = cursor.number
     return True
 
@@ -93,6 +95,7 @@ cdef inline int cut_fill(Geom* pieces, const Geom* g, int max_vertices) except -
         decompose(vertices(g), g.following, g.count, max_vertices, &corners, &sizes)
         reserve_parts(pieces, sizes.count)
         for i in range(sizes.count):
+            check_interrupt(4)
             set_convex(pieces.parts + i, <Vec*>corners.items + start, (<int*>sizes.items)[i])
             start += (<int*>sizes.items)[i]
     finally:
@@ -107,6 +110,7 @@ cdef inline int cut_into_pieces(Geom* pieces, const Geom* g, int max_vertices) e
     if g.kind == POLYLINE:
         reserve_parts(pieces, g.count - 1)
         for i in range(g.count - 1):
+            check_interrupt(4)
             set_convex(pieces.parts + i, g.ring + i, 2)
     else:
         cut_fill(pieces, g, max_vertices)

@@ -9,10 +9,11 @@ from libc.math cimport fabs, floor, frexp, ldexp
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box, box_around, edge_box
-from collide._engine.base.constants cimport MAX_BENDS
+from collide._engine.base.constants cimport MAX_BENDS, PAIR_WORK, SEARCH_WORK
 from collide._engine.base.expansion cimport exact_cross
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.predicates cimport orient
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, greater, minus, same, sign, vec
 from collide._engine.decompose.crossings cimport (
     Crossing, compare_x, find_crossings, guess_x, refuse_crossings, transposed,
@@ -126,6 +127,7 @@ cdef inline int find_hot_cells(Snapper* snapper) except -1 nogil:
         add_entry(&snapper.cells,
                   vec(cell_centre(vertices[i].x, size.x), cell_centre(vertices[i].y, size.y)), i)
     for i in range(snapper.crossings.count):
+        check_interrupt(PAIR_WORK)
         add_entry(&snapper.cells, vec(crossing_column(crossings[i], size.x),
                                       crossing_column(transposed(crossings[i]), size.y)), NO_VERTEX)
     sort_buffer(snapper, &snapper.cells)
@@ -172,6 +174,7 @@ cdef inline int find_route(Snapper* snapper, Vec a, Vec b) except -1 nogil:
     start_overlaps(&walk, snapper.tree, edge_box(a, b), slab_along(minus(b, a), ends, 2, 0))
     cdef int cell = next_overlap(&walk)
     while cell != NO_ITEM:
+        check_interrupt(SEARCH_WORK)
         if meets_cell(a, b, boxes[cell]):
             add_entry(&snapper.route,
                       vec(cells[cell].key.x * heading.x, cells[cell].key.y * heading.y), cell)

@@ -8,8 +8,10 @@
 
 from libc.stdlib cimport free
 
+from collide._engine.base.constants cimport SEARCH_WORK
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.predicates cimport orient
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec
 from collide._engine.decompose.front cimport close_front, cut_downwards, cut_upwards, split_front
 from collide._engine.decompose.mesh cimport (
@@ -95,14 +97,16 @@ cdef inline void* allocate_scratch(TriangulationSweep* sweep, size_t count) exce
     return block
 
 
-cdef inline void load_rings(TriangulationSweep* sweep, Rings rings) noexcept nogil:
+cdef inline int load_rings(TriangulationSweep* sweep, Rings rings) except -1 nogil:
     cdef int* point_of = sweep.point_of_vertex
     cdef int i
     sweep.point_count = number_points(rings, sweep.entries, sweep.mesh.points, point_of)
     clear_stops(sweep)
     for i in range(rings.count):
+        check_interrupt(1)
         load_edge(sweep, i, point_of[i], point_of[vertex_after(rings, i)])
     sweep.boundaries_only = False
+    return 0
 
 
 cdef inline void load_boundaries(TriangulationSweep* sweep) noexcept nogil:
@@ -143,6 +147,7 @@ cdef inline int run_triangulation_sweep(TriangulationSweep* sweep) except -1 nog
     sweep.mesh.half_count = 0
     sweep.met_doubled = False
     for point in range(sweep.point_count):
+        check_interrupt(SEARCH_WORK)
         junction = junction_at(sweep, point)
         visit_junction(sweep, &junction)
         if (will_cross(slots, junction.below, slots[junction.below].above)
@@ -194,7 +199,7 @@ cdef inline int visit_junction(TriangulationSweep* sweep, Junction* junction) ex
     return 0
 
 
-cdef inline void order_and_fuse(TriangulationSweep* sweep, int point) noexcept nogil:
+cdef inline int order_and_fuse(TriangulationSweep* sweep, int point) except -1 nogil:
     """Lists the edges that start at a point from the bottom up, one for each direction."""
     cdef const Vec* pivot = sweep.mesh.points + point
     cdef SortEntry* entries = sweep.entries
@@ -210,6 +215,7 @@ cdef inline void order_and_fuse(TriangulationSweep* sweep, int point) noexcept n
             fuse(sweep, entries[i - 1].item, entries[i].item)
         else:
             start_at(sweep, entries[i].item, point)
+    return 0
 
 
 cdef inline void fuse(TriangulationSweep* sweep, int shorter, int longer) noexcept nogil:

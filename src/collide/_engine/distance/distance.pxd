@@ -8,8 +8,9 @@
 from libc.math cimport INFINITY, NAN, sqrt
 
 from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box, is_empty, magnitude
-from collide._engine.base.constants cimport EPSILON, SMALL_OUTLINE, TINY
+from collide._engine.base.constants cimport EPSILON, PAIR_WORK, SMALL_OUTLINE, TINY
 from collide._engine.base.predicates cimport APART, CROSSING, edges_meeting, on_edge, orient
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, advanced, greater, lesser, minus, vec
 from collide._engine.distance.edge cimport (
     clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
@@ -18,6 +19,7 @@ from collide._engine.index.best_first cimport squared_gap, still_probe
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.outline cimport vertex_inside
+from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
 from collide._engine.shape.items cimport Ranked, item_box, next_ranked, start_ranked
 from collide._engine.shape.kind cimport COMPOUND
@@ -162,7 +164,8 @@ cdef inline int search_closest(const Geom* a, int a_part, const Geom* b, int b_p
     elif a.kind == COMPOUND:
         start_ranked(&parts, a, still_probe(b.box))
         while (part := next_ranked(&parts, limit_for(best, 0))) != NO_ITEM:
-            search_closest(a.parts + part, part, b, b_part, best)
+            check_interrupt(PAIR_WORK)
+            search_closest(part_at(a, part), part, b, b_part, best)
     elif not (best.may_meet and offer_inner_vertex(a, a_part, b, b_part, best)):
         search_edges(a, a_part, b, b_part, best)
     return 0

@@ -8,12 +8,13 @@
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box_holds, is_empty
-from collide._engine.base.constants cimport FEW_CORNERS, FEW_EDGES
+from collide._engine.base.constants cimport FEW_CORNERS, FEW_EDGES, PAIR_WORK, SEARCH_WORK
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.predicates cimport (
     APART, ODD, TOUCHING, edge_gap, line_gap, orient, reach_of,
 )
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, same
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.intersects cimport meets
@@ -21,7 +22,8 @@ from collide._engine.overlap.outline cimport (
     edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
 )
 from collide._engine.overlap.overlay cimport B_LEAVES_A, relate_along_edge
-from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
+from collide._engine.shape.build cimport part_at
+from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertex_at, vertices
 from collide._engine.shape.hull cimport sort_points
 from collide._engine.shape.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
 from collide._engine.shape.kind cimport COMPOUND, POINT, POLYLINE, RECT
@@ -111,7 +113,8 @@ cdef inline int leaves_along_edges(const Geom* g, AABB near, const Geom* a,
 cdef inline int holds_vertices(const Geom* a, const Geom* b, int start, int stop) except -1 nogil:
     cdef int i
     for i in range(start, stop):
-        if not locate(a, vertices(b)[i]):
+        check_interrupt(SEARCH_WORK)
+        if not locate(a, vertex_at(b, i)):
             return False
     return True
 
@@ -142,7 +145,8 @@ cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
         return False
     if b.kind == COMPOUND:
         for i in range(b.count):
-            if not geom_contains(a, b.parts + i):
+            check_interrupt(PAIR_WORK)
+            if not geom_contains(a, part_at(b, i)):
                 return False
         return True
     if a.kind == POLYLINE or a.kind == COMPOUND:

@@ -6,9 +6,10 @@
 # of that ring shows. A compound meets what any of its parts meets.
 
 from collide._engine.base.aabb cimport boxes_meet, centre_of, magnitude, safely_grown
-from collide._engine.base.constants cimport EPSILON, FEW_EDGES, MAX_SAT_WORK, TINY
+from collide._engine.base.constants cimport EPSILON, FEW_EDGES, MAX_SAT_WORK, PAIR_WORK, TINY
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport APART, TOUCHING, reach_of
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, dot, largest, lesser, minus, negated
 from collide._engine.contact.manifold cimport furthest
 from collide._engine.index.bvh cimport NO_ITEM
@@ -20,15 +21,12 @@ from collide._engine.overlap.outline cimport (
     convex_sat, locate, outlines_gap, outlines_meeting, surely_clear, vertex_inside,
 )
 from collide._engine.overlap.rule cimport Rule, rule_of
-from collide._engine.shape.geom cimport Geom, is_box, is_convex, vertices
+from collide._engine.shape.build cimport part_at
+from collide._engine.shape.geom cimport Geom, is_axis_aligned, is_convex, vertices
 from collide._engine.shape.items cimport Nearby, narrow_to_shape, next_nearby, start_nearby
 from collide._engine.shape.kind cimport (
     COMPOUND, POLYGON, RECT, complexity, has_closed_form, is_disc_kind,
 )
-
-
-cdef inline bint is_axis_aligned(const Geom* g) noexcept nogil:
-    return is_box(g) and (g.axis.x == 0 or g.axis.y == 0)
 
 
 cdef inline Estimate closed_form(const Geom* a, const Geom* b, double margin) noexcept nogil:
@@ -87,7 +85,8 @@ cdef inline int any_part_hits(const Geom* compound, const Geom* other, Rule rule
     start_nearby(&parts, compound, safely_grown(other.box, rule.margin))
     narrow_to_shape(&parts, other, rule.margin)
     while (part := next_nearby(&parts)) != NO_ITEM:
-        if geom_intersects(compound.parts + part, other, rule):
+        check_interrupt(PAIR_WORK)
+        if geom_intersects(part_at(compound, part), other, rule):
             return True
     return False
 

@@ -14,6 +14,7 @@ from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport (
     APART, ON_EDGE, against_edge, edge_gap, edges_meeting, on_edge, orient, with_edge,
 )
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, cross, greater, largest, lesser, minus, same, sign
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.index.point_grid cimport (
@@ -59,6 +60,7 @@ cdef inline int locate(const Geom* g, Vec p) except -1 nogil:
         point_grid = built_point_grid(g)
         if point_grid != NULL:
             return locate_in_cell(point_grid, point_cell(point_grid, p), p)
+        check_interrupt(g.count)
         index_fill(g, 1)
     return locate_by_scan(g, p)
 

@@ -11,7 +11,7 @@ from collide._engine.base.vec cimport Vec, largest, negated, vec
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
-from collide._engine.shape.build cimport place_geom, release
+from collide._engine.shape.build cimport place_part, release
 from collide._engine.shape.geom cimport Geom, clear
 from collide._engine.shape.items cimport Nearby, next_nearby, start_nearby
 
@@ -49,7 +49,7 @@ cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* ot
     clear(&placed)
     try:
         while (part := next_nearby(&parts)) != NO_ITEM:
-            place_geom(&placed, compound.parts + part, &pose)
+            place_part(&placed, compound.parts + part, &pose)
             placed.is_passing = True
             if geom_intersects(&placed, other, rule):
                 return True

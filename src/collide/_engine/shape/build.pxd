@@ -7,18 +7,23 @@ from libc.math cimport INFINITY, fabs
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.base.aabb cimport AABB, box_around, empty_box, magnitude, merged
-from collide._engine.base.constants cimport EPSILON, MAX_MAGNITUDE
+from collide._engine.base.aabb cimport (
+    AABB, box_around, box_holds, edge_box, empty_box, magnitude, merged,
+)
+from collide._engine.base.constants cimport EPSILON, MAX_MAGNITUDE, MAX_UNCUT_VERTICES
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.predicates cimport orient
 from collide._engine.base.rotation cimport Pose, posed
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, greater, length, lesser, minus, sign, vec,
 )
 from collide._engine.shape.fields cimport (
-    Fields, axis_of, fields_are_valid, fields_of, posed_fields, rect_as_obb,
+    Fields, axis_of, box_reaching, fields_are_valid, fields_of, posed_fields, rect_as_obb,
 )
-from collide._engine.shape.geom cimport Geom, clear, edge_end, shape_primitive, vertices
+from collide._engine.shape.geom cimport (
+    Geom, clear, edge_end, is_axis_aligned, part_count, part_of, shape_primitive, vertices,
+)
 from collide._engine.shape.kind cimport (
     CAPSULE, CIRCLE, COMPOUND, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT, is_line_kind,
     is_primitive,
@@ -159,6 +164,8 @@ cdef inline void finish_compound(Geom* g) noexcept nogil:
 cdef inline int reserve_like(Geom* target, const Geom* g) except -1 nogil:
     """Gives the target the rings or parts of `g`, without their coordinates."""
     cdef int i
+    if g.count > MAX_UNCUT_VERTICES:
+        check_interrupt(g.count)
     if g.kind == COMPOUND:
         reserve_parts(target, g.count)
         for i in range(g.count):
@@ -186,6 +193,28 @@ cdef inline int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
     return 0
 
 
+cdef inline void close_cracks(Geom* part, AABB before, Vec factors, Vec offset) noexcept nogil:
+    """Resizes an axis-aligned box, just scaled or moved, to reach where its corners have gone.
+
+    A box's far side is a rounded sum. It could otherwise part from its neighbour's near side.
+    """
+    if not is_axis_aligned(part):
+        return
+    cdef AABB wanted = edge_box(
+        vec(before.min_x * factors.x + offset.x, before.min_y * factors.y + offset.y),
+        vec(before.max_x * factors.x + offset.x, before.max_y * factors.y + offset.y))
+    if not (box_holds(part.box, wanted) and box_holds(wanted, part.box)):
+        shape_primitive(part, part.kind, box_reaching(part.kind, part.fields, part.axis, wanted),
+                        part.axis)
+
+
+cdef inline int place_part(Geom* placed, const Geom* part, const Pose* pose) except -1 nogil:
+    place_geom(placed, part, pose)
+    if pose.angle == 0:
+        close_cracks(placed, part.box, vec(1, 1), pose.position)
+    return 0
+
+
 cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
     cdef int i
     cdef Fields unturned
@@ -199,7 +228,7 @@ cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except
     elif g.kind == COMPOUND:
         reserve_like(placed, g)
         for i in range(g.count):
-            place_geom(placed.parts + i, g.parts + i, pose)
+            place_part(placed.parts + i, g.parts + i, pose)
         finish_compound(placed)
     else:
         reserve_like(placed, g)
@@ -263,12 +292,22 @@ cdef inline int scale_geom(Geom* scaled, const Geom* g, Vec factors) except -1 n
     if g.kind == COMPOUND:
         for i in range(g.count):
             scale_geom(scaled.parts + i, g.parts + i, factors)
+            close_cracks(scaled.parts + i, g.parts[i].box, factors, vec(0, 0))
         finish_compound(scaled)
     else:
         for i in range(g.count):
             scaled.ring[i] = vec(vertices(g)[i].x * factors.x, vertices(g)[i].y * factors.y)
         finish_outline(scaled)
     return 0
+
+
+cdef inline long long vertex_total(const Geom* g) except -1 nogil:
+    cdef long long total = 0
+    cdef int i
+    check_interrupt(part_count(g))
+    for i in range(part_count(g)):
+        total += part_of(g, i).count
+    return total
 
 
 cdef inline bint is_valid(const Geom* g) noexcept nogil:

@@ -2,7 +2,7 @@
 #
 # Single shapes and the vector loops both use these functions, which is why they round alike.
 
-from libc.math cimport fabs
+from libc.math cimport copysign, fabs, nextafter
 
 from collide._engine.base.aabb cimport AABB, box, edge_box, grown, point_box
 from collide._engine.base.constants cimport MAX_ANGLE, MAX_MAGNITUDE, THINNEST_BOX
@@ -142,6 +142,39 @@ cdef inline Vec axis_of(int kind, Fields f) noexcept nogil:
 cdef inline Fields rect_as_obb(Fields f) noexcept nogil:
     return fields_of(f.box.x + 0.5 * f.box.width, f.box.y + 0.5 * f.box.height, fabs(f.box.width),
                      fabs(f.box.height), 0)
+
+
+cdef inline double size_reaching(double start, double end) noexcept nogil:
+    """A size that takes `start` to `end` once the sum is rounded, or if none does, just past."""
+    cdef double size = end - start
+    if start + size < end if size > 0 else start + size > end:
+        return nextafter(size, 2 * size)
+    return size
+
+
+cdef inline double rect_size(double start, double size, double low, double high) noexcept nogil:
+    cdef double end = high if size > 0 else low
+    return size if start + size == end else size_reaching(start, end)
+
+
+cdef inline double obb_size(double centre, double size, double low, double high) noexcept nogil:
+    if centre - 0.5 * fabs(size) <= low and centre + 0.5 * fabs(size) >= high:
+        return size
+    return copysign(2 * greater(-size_reaching(centre, low), size_reaching(centre, high)), size)
+
+
+cdef inline Fields box_reaching(int kind, Fields f, Vec axis, AABB wanted) noexcept nogil:
+    """An axis-aligned box, with its size changed by the ulps that it needs to cover `wanted`."""
+    if kind == RECT:
+        f.box.width = rect_size(f.box.x, f.box.width, wanted.min_x, wanted.max_x)
+        f.box.height = rect_size(f.box.y, f.box.height, wanted.min_y, wanted.max_y)
+    elif axis.y == 0:
+        f.box.width = obb_size(f.box.x, f.box.width, wanted.min_x, wanted.max_x)
+        f.box.height = obb_size(f.box.y, f.box.height, wanted.min_y, wanted.max_y)
+    else:
+        f.box.height = obb_size(f.box.x, f.box.height, wanted.min_x, wanted.max_x)
+        f.box.width = obb_size(f.box.y, f.box.width, wanted.min_y, wanted.max_y)
+    return f
 
 
 cdef inline Fields posed_fields(int kind, Fields f, Pose pose) noexcept nogil:

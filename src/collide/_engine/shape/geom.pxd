@@ -73,6 +73,10 @@ cdef inline bint is_box(const Geom* g) noexcept nogil:
     return is_box_kind(g.kind)
 
 
+cdef inline bint is_axis_aligned(const Geom* g) noexcept nogil:
+    return is_box(g) and (g.axis.x == 0 or g.axis.y == 0)
+
+
 cdef inline bint is_convex(const Geom* g) noexcept nogil:
     """Whether the vertices make a point, a segment or a strictly convex ring."""
     return g.winding != 0 or (g.count <= 2 and g.kind != COMPOUND)

@@ -3,24 +3,29 @@
 # With the points sorted by x, the lower hull is built from left to right, dropping each corner
 # that fails to turn left, and the upper hull likewise on the way back.
 
-from libc.stdlib cimport qsort
-from libc.string cimport memcmp
+from libc.stdlib cimport free
 
+from collide._engine.base.memory cimport allocate
 from collide._engine.base.predicates cimport orient
-from collide._engine.base.vec cimport Vec, sign
+from collide._engine.base.signals cimport check_interrupt
+from collide._engine.base.vec cimport Vec
+from collide._engine.decompose.ordering cimport SortEntry, entry_of, sort_entries
 
 
-cdef inline int compare_points(const void* first, const void* second) noexcept nogil:
-    cdef const Vec* a = <const Vec*>first
-    cdef const Vec* b = <const Vec*>second
-    # The bits order 0.0 and -0.0, which each C library's qsort would leave its own way.
-    return sign(a.x - b.x) or sign(a.y - b.y) or memcmp(a, b, sizeof(Vec))
-
-
-cdef inline void sort_points(Vec* points, Py_ssize_t count) noexcept nogil:
+cdef inline int sort_points(Vec* points, int count) except -1 nogil:
     """By x, then by y."""
-    if count > 1:
-        qsort(points, count, sizeof(Vec), compare_points)
+    cdef SortEntry* entries = <SortEntry*>allocate(2 * <size_t>count, sizeof(SortEntry))
+    cdef int i
+    try:
+        for i in range(count):
+            check_interrupt(1)
+            entries[i] = entry_of(points[i], i)
+        sort_entries(entries, entries + count, count, NULL)
+        for i in range(count):
+            points[i] = entries[i].key
+    finally:
+        free(entries)
+    return 0
 
 
 cdef inline int extend_chain(Vec* hull, int start, int size, Vec p) noexcept nogil:
@@ -30,13 +35,15 @@ cdef inline int extend_chain(Vec* hull, int start, int size, Vec p) noexcept nog
     return size + 1
 
 
-cdef inline int convex_hull(Vec* points, int count, Vec* hull) noexcept nogil:
+cdef inline int convex_hull(Vec* points, int count, Vec* hull) except -1 nogil:
     """Writes the corners counter-clockwise and returns how many. `hull` has room for 2 * count."""
     cdef int size = 0, i
     sort_points(points, count)
     for i in range(count):
+        check_interrupt(1)
         size = extend_chain(hull, 0, size, points[i])
     cdef int turn = size - 1
     for i in range(count - 2, -1, -1):
+        check_interrupt(1)
         size = extend_chain(hull, turn, size, points[i])
     return max(size - 1, 1)

@@ -14,6 +14,7 @@ from collide._engine.base.constants cimport (
 )
 from collide._engine.base.memory cimport allocate, allocate_zeros
 from collide._engine.base.platform cimport add_atomically, load_pointer, publish_pointer
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, dot, greater, lesser, minus, vec
 from collide._engine.index.best_first cimport (
     BestFirst, Probe, next_best, rank_of, start_best_first, start_grid_search,
@@ -118,6 +119,7 @@ cdef inline int find_bvh(const Geom* g, const BVH** tree) except -1 nogil:
     """Sets `tree` to NULL when a scan is the better way."""
     tree[0] = NULL
     if g.count > (FEW_PARTS if g.kind == COMPOUND else FEW_EDGES):
+        check_interrupt(g.count)  # every search comes here, and may reach every item
         tree[0] = built_bvh(g)
         if tree[0] == NULL:
             index_items(g)
@@ -227,6 +229,7 @@ cdef inline int start_ranked(Ranked* ranked, const Geom* g, Probe probe) except 
     if probe.moving and has_many_parts(g):
         ray_grid = ray_grid_of(g)
         if suits_ray_grid(ray_grid, probe.box):
+            check_interrupt(g.count)
             start_grid_search(&ranked.search, ray_grid)
             return 0
     find_bvh(g, &tree)

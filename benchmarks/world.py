@@ -5,14 +5,15 @@ Python, and they have no callbacks, so they report no events.
 """
 
 import ctypes
+from collections import deque
 
 import Box2D
 import numpy as np
 import pymunk
 
 from benchmarks import scenes
-from benchmarks.harness import Entrant, Race, require, row
-from collide import OBBs, Rects, World
+from benchmarks.harness import Entrant, Figure, Race, best_times, require, row
+from collide import Capsule, OBBs, Rects, World
 
 DT = 1 / 60
 FRAMES_A_LAP = 60
@@ -210,3 +211,31 @@ def move_then_query():
 
     peer = Entrant(their_run, their_numbers)
     return Race(Entrant(our_run, our_numbers), {"pymunk": peer}, len(chosen))
+
+
+@row("World: copy() and a tick of 16 players among 100,000 static tiles, in ticks", 2)
+def rollback():
+    """A server keeps the last eight states, so each tick also frees one."""
+    tiles, rng = scenes.tiles(100_000), np.random.default_rng(1)
+    motions = rng.uniform(-0.3, 0.3, (50, 16, 2))
+    motions = [list(map(tuple, frame)) for frame in np.r_[motions, -motions].tolist()]
+    x, y = rng.uniform(0, tiles[:, 0].max(), (2, 16))
+
+    def game(saves):
+        world, history = World(), deque(maxlen=8)
+        world.add(Rects(tiles), static=True)
+        players = world.add(Capsule(0, 0, 0, 0.4, 0.2), x=x, y=y).tolist()
+
+        def play():
+            for frame in motions:
+                if saves:
+                    history.append(world.copy())
+                for player, motion in zip(players, frame, strict=True):
+                    world.slide(player, motion)
+                world.step()
+
+        play()
+        return play
+
+    with_copy, alone = best_times([game(True), game(False)], 0.5)
+    return Figure(with_copy / alone, "ticks")

@@ -194,7 +194,8 @@ def test_it_touches_the_floor_at_every_step_if_any_position_would(name):
         for motion in np.c_[rng.uniform(-0.3, 0.3, 5), rng.uniform(-2, -0.8, 5)]:
             world.slide(walker, motion)
             assert not intersects(world.shape(walker), floor, touching=False)
-            assert len(world.pairs()) == can_touch.any(), (shape, level)
+            assert intersects(world.shape(walker), floor) == can_touch.any(), (shape, level)
+            assert len(world.pairs()) == 1
 
 
 @pytest.mark.parametrize("opening", [0.2, 1, math.pi / 2, 2.5, 3])
@@ -311,7 +312,7 @@ def test_a_mask_lets_it_pass_through_what_it_still_pairs_with():
     position, hits = world.slide(walker, (8, 0), mask=walls | ghosts)
     assert position == (4.75, 0) and [hit.index for hit in hits] == [wall]
     assert world.slide(walker, (-1, 0), ~pickups).position == (3.75, 0), "it is not pushed out"
-    assert world.pairs().tolist() == [[walker, pickup], [pickup, wall]]
+    assert world.pairs().tolist() == [[walker, pickup], [walker, wall], [pickup, wall]]
     assert world.slide(walker, (8, 0), mask=0).position == (11.75, 0)
 
 

@@ -49,6 +49,7 @@ class Trial:
         self.rng, self.batch, self.on_grid = rng, batch, on_grid
         self.reach = 2 + 2 * math.isqrt(batch)
         self.world, self.things, self.stepped, self.last_id = World(), {}, set(), -1
+        self.new_hits, self.standing_hits = set(), set()
 
     def new_shape(self, kind=None):
         kind = kind or pick(self.rng, KINDS)
@@ -87,6 +88,11 @@ class Trial:
         self.things.update(zip(ids, things, strict=True))
         self.last_id = ids[-1]
 
+    def set_pose(self, id, pose):
+        if pose != self.things[id].pose:
+            self.standing_hits = {pair for pair in self.standing_hits if id not in pair}
+        self.things[id].pose = pose
+
     def add_one(self):
         new = self.new_thing()
         x, y, angle = new.pose
@@ -108,7 +114,7 @@ class Trial:
             old, new = self.things[id].pose, self.new_pose()
             if self.rng.random() < 0.5 and not self.on_grid:
                 new = tuple(np.add(old, self.rng.normal(0, 0.1, 3)))
-            self.things[id].pose = (*new[:2], old[2] if keeps_angle else new[2])
+            self.set_pose(id, (*new[:2], old[2] if keeps_angle else new[2]))
         x, y, angle = np.squeeze(np.transpose([self.things[id].pose for id in ids]))
         self.world.move(ids if len(ids) > 1 else ids[0], x, y, None if keeps_angle else angle)
 
@@ -153,11 +159,13 @@ class Trial:
     def touching(self):
         ids, things = list(self.things), list(self.things.values())
         shapes = Shapes([thing.placed for thing in things])
-        return {
-            (ids[i], ids[j])
-            for i, j in np.argwhere(np.triu(collide.intersects(shapes[:, None], shapes), 1))
-            if things[i].agrees_with(things[j]) and not (things[i].static and things[j].static)
-        }
+        met = np.argwhere(np.triu(collide.intersects(shapes[:, None], shapes), 1))
+        near = {(ids[i], ids[j]) for i, j in met} | self.new_hits | self.standing_hits
+        return {pair for pair in near if self.may_pair(*map(self.things.get, pair))}
+
+    @staticmethod
+    def may_pair(a, b):
+        return a and b and a.agrees_with(b) and not (a.static and b.static)
 
     def pairs(self):
         assert rows_of(self.world.pairs()) == sorted(self.touching())
@@ -166,7 +174,7 @@ class Trial:
         now, events = self.touching(), self.world.step()
         assert rows_of(events.began) == sorted(now - self.stepped)
         assert rows_of(events.ended) == sorted(self.stepped - now)
-        self.stepped = now
+        self.stepped, self.new_hits, self.standing_hits = now, set(), self.standing_hits & now
 
     def query(self):
         options, ids, shapes = self.scope()
@@ -220,7 +228,10 @@ class Trial:
         id, motion, twin = self.some_ids()[0], self.new_vector(), self.world.copy()
         slider, result = self.things[id], self.world.slide(id, motion)
         assert twin.slide(id, motion) == result
-        slider.pose = (*result.position, slider.pose[2])
+        self.set_pose(id, (*result.position, slider.pose[2]))
+        hits = {(min(id, hit.index), max(id, hit.index)) for hit in result.hits}
+        self.new_hits |= hits
+        self.standing_hits |= hits
         walls = [
             t.placed for t in self.things.values() if t is not slider and t.agrees_with(slider)
         ]

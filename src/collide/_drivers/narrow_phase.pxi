@@ -3,9 +3,10 @@
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 
+from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS, WORK_PER_POLL
 from collide._engine.base.memory cimport CACHE_LINE, Buffer, aligned, allocate, append
 from collide._engine.base.platform cimport add_atomically, prefetch
-from collide._engine.base.signals cimport poll_signals
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.index.filter cimport CollisionFilter, filters_agree
 from collide._engine.index.pair_buffer cimport PairBuffer
 from collide._engine.overlap.rule cimport Rule
@@ -23,9 +24,9 @@ cdef struct Pairing:
     int counts[2]  # of rows in each scene
     Rule rule
     const CollisionFilter* filters  # for each row, or NULL
+    int64_t filter_budget  # how many more candidates those may drop before the search gives up
     int64_t found
     int64_t limit
-    int64_t* failures  # of the threads
 
 
 cdef struct NarrowPhase:
@@ -35,8 +36,16 @@ cdef struct NarrowPhase:
     Buffer* out  # pairs of ints: rows of the two sources, counted across scenes
     int scene
     int settled  # how many of the buffered pairs are already counted across scenes
-    double polled
     Block* blocks  # two
+
+
+class _MostlyFiltered(Exception):
+    """The broad phase knows nothing of filters, and here an index that does would be quicker."""
+
+
+cdef int refuse_large_result() except -1 with gil:
+    """For a world's calls, which have no `max_pairs`."""
+    raise MemoryError(f"over the limit of {<int>DEFAULT_MAX_PAIRS:,} pairs or hits in one call")
 
 
 cdef int refuse_more(long long limit) except -1 nogil:
@@ -63,13 +72,19 @@ cdef void start_scene(NarrowPhase* narrow, int scene) noexcept nogil:
     narrow.scene = scene
 
 
-cdef void apply_filters(PairBuffer* sink, const CollisionFilter* filters) noexcept nogil:
+cdef int apply_filters(PairBuffer* sink, Pairing* pairing) except -1 nogil:
+    cdef const CollisionFilter* filters = pairing.filters
     cdef int kept = 0, first, second, i
     for i in range(sink.count):
         first, second = sink.items[0][i], sink.items[1][i]
         sink.items[0][kept], sink.items[1][kept] = first, second
         kept += filters_agree(filters[first], filters[second])
+    # A candidate that is kept costs more than a few that are dropped, and so earns them.
+    if add_atomically(&pairing.filter_budget, 4 * kept - (sink.count - kept)) < 0:
+        with gil:
+            raise _MostlyFiltered
     sink.count = kept
+    return 0
 
 
 cdef int keep_hits(NarrowPhase* narrow, const int* first, const int* second,
@@ -109,7 +124,7 @@ cdef int flush_pairs(PairBuffer* sink) except -1 nogil:
     cdef int kept = 0, start = 0
     settle_rows(narrow)
     if narrow.pairing.filters != NULL:
-        apply_filters(sink, narrow.pairing.filters)
+        apply_filters(sink, narrow.pairing)
     while start < sink.count:
         prefetch_rows(narrow, start + BLOCK_ROWS, min(sink.count, start + 2 * BLOCK_ROWS))
         kept += keep_hits(narrow, &sink.items[0][start], &sink.items[1][start],
@@ -117,11 +132,10 @@ cdef int flush_pairs(PairBuffer* sink) except -1 nogil:
         start += BLOCK_ROWS
     sink.count = narrow.settled = 0
     if add_atomically(&narrow.pairing.found, kept) > narrow.pairing.limit:
+        if narrow.pairing.filters != NULL:  # only a world has them
+            refuse_large_result()
         refuse_more(narrow.pairing.limit)
-    if add_atomically(narrow.pairing.failures, 0):
-        with gil:
-            raise InterruptedError("another thread's error is the one that is raised")
-    return poll_signals(&narrow.polled)
+    return check_interrupt(WORK_PER_POLL)
 
 
 cdef NarrowPhase* open_narrow(Pairing* pairing) except NULL nogil:
@@ -130,7 +144,6 @@ cdef NarrowPhase* open_narrow(Pairing* pairing) except NULL nogil:
     narrow.blocks = <Block*>aligned(narrow + 1)
     narrow.pairing, narrow.sink.count, narrow.sink.flush = pairing, 0, flush_pairs
     narrow.scene = narrow.settled = 0
-    narrow.polled = 0
     open_block(narrow.blocks, pairing.sources)
     open_block(narrow.blocks + 1, pairing.sources + pairing.sides - 1)
     return narrow

@@ -52,9 +52,6 @@ cdef class PairSearch(Task):
     cdef Buffer* chunks  # each chunk's pairs, so that their order does not depend on the threads
     cdef Py_ssize_t chunk_count
 
-    def __cinit__(self):
-        self.pairing.failures = &self.failures
-
     def __dealloc__(self):
         for i in range(self.chunk_count):
             free(self.chunks[i].items)

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 
 from collide._engine.base.rotation cimport Pose
+from collide._engine.index.filter cimport CollisionFilter, filter_of
 from collide._engine.world.store cimport Store, slot_of
 
 from operator import index
@@ -51,8 +52,13 @@ cdef cnp.ndarray known_slots(const Store* store, cnp.ndarray ids):
     """A flat array of C ints."""
     cdef cnp.npy_intp count = cnp.PyArray_SIZE(ids), i
     cdef cnp.ndarray slots = cnp.PyArray_EMPTY(1, &count, cnp.NPY_INT, 0)
+    cdef const int64_t* wanted = <int64_t*>cnp.PyArray_DATA(ids)
+    cdef int* out = <int*>cnp.PyArray_DATA(slots)
+    cdef int slot
     for i in range(count):
-        (<int*>cnp.PyArray_DATA(slots))[i] = known_slot(store, (<int64_t*>cnp.PyArray_DATA(ids))[i])
+        if (slot := slot_of(store, wanted[i])) < 0:
+            known_slot(store, wanted[i])
+        out[i] = slot
     return slots
 
 
@@ -74,20 +80,35 @@ cdef uint64_t read_bits(object value, str name) except? 12345:
 ALL = ALL_BITS
 
 
+cdef inline CollisionFilter read_filter(object group, object mask) except *:
+    return filter_of(read_bits(group, "group"), read_bits(mask, "mask"))
+
+
+cdef inline tuple pose_tuple(Pose pose):
+    return pose.position.x, pose.position.y, pose.angle
+
+
+cdef inline int check_ignored(const Store* store, int64_t id) except -1:
+    """A bullet may outlive its shooter, so any id that was ever given out will do, or -1."""
+    if not -1 <= id < store.next_id:
+        raise KeyError(f"no object has the id {id}")
+    return 0
+
+
 cdef cnp.ndarray spread(cnp.ndarray array, str name, tuple shape):
-    """The array broadcast to that shape, as a private C-contiguous copy."""
+    """The array broadcast to that shape, as a private flat copy."""
     cdef cnp.ndarray copy = np.empty(shape, array.dtype)
     try:
         cnp.PyArray_CopyInto(copy, array)
     except ValueError:
         raise ValueError(f"{name} has the shape {np.shape(array)}, which does not broadcast to "
                          f"{shape}") from None
-    return copy
+    return copy if copy.ndim == 1 else copy.ravel()
 
 
 cdef cnp.ndarray spread_bits(object values, str name, tuple shape):
     if not is_many(values, 0):
-        return np.full(shape, read_bits(values, name), np.uint64)
+        return np.full(shape, read_bits(values, name), np.uint64).ravel()
     refuse_masked(values, name)
     if cnp.PyArray_Check(values) and values.dtype.kind in "iu":
         return spread(values.astype(np.uint64), name, shape)

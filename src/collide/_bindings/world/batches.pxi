@@ -7,13 +7,15 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
+from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS
 from collide._engine.base.memory cimport Buffer, append
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit, Ray, no_hit
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.world.queries cimport (
-    Neighbour, Scope, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
+    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
 )
+from collide._engine.world.scope cimport Scope
 from collide._simd.block cimport Block
 
 import numpy as np
@@ -63,7 +65,7 @@ cdef class WorldBatch(CastBatch):
         """Notes that what was just found belongs to that row."""
         while self.rows.count < self.found.count:
             (<int64_t*>append(&self.rows, 1, sizeof(int64_t)))[0] = row
-        return refuse_more(DEFAULT_MAX_PAIRS) if self.rows.count > DEFAULT_MAX_PAIRS else 0
+        return refuse_large_result() if self.rows.count > DEFAULT_MAX_PAIRS else 0
 
     cdef cnp.ndarray row_numbers(self):
         """(K,), or (K, axes) if the queries have several axes."""

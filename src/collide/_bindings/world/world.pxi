@@ -9,20 +9,24 @@ from libc.stdlib cimport free
 from collide._engine.base.memory cimport Buffer, new_buffer
 from collide._engine.base.platform cimport add_atomically
 from collide._engine.base.rotation cimport Pose
-from collide._engine.base.vec cimport Vec
+from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit, Ray
+from collide._engine.cast.rotating_toi cimport next_step
 from collide._engine.index.filter cimport CollisionFilter
+from collide._engine.index.proxies cimport Proxy, proxy_at
 from collide._engine.move.slide cimport slide_mover
-from collide._engine.overlap.rule cimport Rule
+from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.geom cimport Geom
+from collide._engine.world.entry cimport Entry, can_pose, new_object
+from collide._engine.world.hits cimport expect_hits, note_hit, note_step
 from collide._engine.world.queries cimport (
     Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
 )
 from collide._engine.world.scope cimport Scope
 from collide._engine.world.store cimport (
-    Entry, Store, can_pose, close_store, commit_staged, compact_if_due, copy_store, discard_staged,
-    entry_at, refresh_indexes, remove_slot, set_pose, slot_of, stage,
+    Store, close_store, compact_if_due, copy_store, entry_at, expect_casts, refresh_indexes,
+    remove_slots, set_floor, set_pose, slot_of, swap_stores,
 )
 
 from operator import index
@@ -43,22 +47,40 @@ cdef list casts_from(type kind, const Buffer* hits):
 cdef class World:
     """Objects that are kept from frame to frame. It detects; forces stay with the user.
 
-    A call that raises changes nothing. Any number of threads may share a world.
+    `touching` and `margin` say which objects are a pair, as in `intersects`. A call that raises
+    changes nothing. Any number of threads may share a world.
     """
 
     cdef Store store
-    cdef dict nestings  # by id, for the compounds that have compounds as parts
-    cdef cnp.ndarray stepped_pairs
-    cdef cnp.ndarray current_pairs  # None once anything has changed
+    cdef Nestings nestings
+    cdef Rule rule  # of `pairs` and `step`
+    cdef StepState stepped
+    cdef tuple upcoming  # the last result of `stepped.advanced`, or None
+    cdef int64_t upcoming_at  # the store's clock then
     cdef cython.pymutex mutex
     cdef int64_t owner
     cdef object __weakref__
 
     def __cinit__(self):
-        self.nestings, self.stepped_pairs = {}, np.empty((0, 2), np.int64)
+        self.nestings, self.rule, self.stepped = Nestings(), rule_of(True, 0), NEVER_STEPPED
 
-    def __init__(self):
-        pass
+    def __init__(self, *, touching=True, margin=0):
+        cdef Rule rule
+        read_rule(touching, margin, &rule)
+        self.lock()
+        self.rule, self.upcoming = rule, None
+        self.store.has_all_changed, self.store.stepped_at = True, -1  # in case it is called again
+        self.unlock()
+
+    @property
+    def touching(self):
+        """Whether objects that only touch are a pair."""
+        return self.rule.touching
+
+    @property
+    def margin(self):
+        """Objects with a gap of at most this are a pair."""
+        return self.rule.margin
 
     def __dealloc__(self):
         close_store(&self.store)
@@ -76,51 +98,42 @@ cdef class World:
         add_atomically(&self.owner, -<int64_t>PyThread_get_thread_ident())
         self.mutex.release()
 
-    def add(self, shapes, group=1, mask=ALL, static=False, x=0, y=0, angle=0):
+    def add(self, shapes, group=1, mask=ALL, static=False, x=0, y=0, angle=0, *, one_way=None):
         """Add one shape and get its id, or an array or list of shapes and get an array of ids.
 
         Two objects collide if each one's group shares a bit with the other's mask. `x`, `y` and
-        `angle` are the first pose. Any of these may be an array too.
+        `angle` are the first pose. `one_way` points to the only side from which it stops a slide
+        or a walk. Any of these may be an array too.
         """
-        if isinstance(shapes, (list, tuple)) and not (
-                is_pair(shapes) and not isinstance(shapes[0], Shape)):
-            shapes = Shapes(shapes)
-        if not isinstance(shapes, ShapeArray):
-            shapes = as_single(shapes, "shapes")
-            if (is_one(group) and is_one(mask) and is_one(static) and is_one(x) and is_one(y)
-                    and is_one(angle)):
-                return self.add_one(shapes, group, mask, static, x, y, angle)
-        cdef Additions additions = Additions(shapes, group, mask, static, x, y, angle)
+        shapes = shapes_argument(shapes)
+        if (isinstance(shapes, Shape) and is_one(group) and is_one(mask) and is_one(static)
+                and is_one(x) and is_one(y) and is_one(angle)
+                and (one_way is None or not is_many_points(one_way))):
+            return self.add_one(shapes, read_filter(group, mask), static, x, y, angle, one_way)
+        cdef Additions additions = Additions(shapes, group, mask, static, x, y, angle, one_way)
         self.lock()
         try:
-            self.current_pairs = None
             return additions.add_to(&self.store, self.nestings)
         finally:
             self.unlock()
 
-    cdef object add_one(self, Shape shape, group, mask, bint static, x, y, angle):
-        cdef CollisionFilter filter
+    cdef object add_one(self, Shape shape, CollisionFilter filter, bint static, x, y, angle,
+                        one_way):
+        cdef Vec side = vec(0, 0)
         cdef Pose pose
-        cdef const Entry* entry
-        filter.group, filter.mask = read_bits(group, "group"), read_bits(mask, "mask")
         read_pose(x, y, angle, &pose)
+        if one_way is not None:
+            read_pair(one_way, "one_way", &side)
+        cdef Entry model = new_object(pose, filter, static, unit_side(side))
         self.lock()
         try:
-            entry = stage(&self.store, &shape.geom, pose, filter, static)
-            check_placed(&entry.placed)
-            new_id, self.current_pairs = entry.id, None
-            if (nesting := nesting_of(shape)) is not None:
-                self.nestings[new_id] = nesting
-            commit_staged(&self.store)
-            return new_id
+            return add_object(&self.store, self.nestings, &model, shape)
         finally:
-            discard_staged(&self.store)
             self.unlock()
 
     cdef int pose_slot(self, int slot, const Pose* pose) except -1:
         if not can_pose(entry_at(&self.store, slot), pose.position, pose.angle):
             raise ValueError("the placed shape is past a limit: 1e50 for x and y, 1e9 for angle")
-        self.current_pairs = None
         return set_pose(&self.store, slot, pose)
 
     cdef int move_one(self, int64_t id, x, y, angle) except -1:
@@ -133,7 +146,8 @@ cdef class World:
             if angle is None:
                 pose.angle = entry_at(&self.store, slot).pose.angle
                 pose.axis = entry_at(&self.store, slot).pose.axis
-            return self.pose_slot(slot, &pose)
+            self.pose_slot(slot, &pose)
+            return set_floor(&self.store, slot, -1, NULL)
         finally:
             self.unlock()
 
@@ -143,48 +157,50 @@ cdef class World:
             self.move_one(read_id(ids), x, y, angle)
             return
         ids = read_ids(ids)
-        x, y = spread_numbers(x, "x", ids.shape), spread_numbers(y, "y", ids.shape)
-        angle = None if angle is None else spread_numbers(angle, "angle", ids.shape)
+        shape = ids.shape
+        x, y = spread_numbers(x, "x", shape), spread_numbers(y, "y", shape)
+        angle = None if angle is None else spread_numbers(angle, "angle", shape)
         self.lock()
         try:
-            self.current_pairs = None
-            move_many(&self.store, known_slots(&self.store, ids), x, y, angle)
+            move_slots(&self.store, known_slots(&self.store, ids), x, y, angle)
         finally:
             self.unlock()
 
     def remove(self, ids):
         """Remove one object or many. Their pairs end at the next step."""
         cdef cnp.ndarray slots
-        cdef int slot
         ids = read_ids(ids)
         self.lock()
         try:
-            slots, self.current_pairs = known_slots(&self.store, ids), None
-            for i in range(slots.shape[0]):
-                slot = (<int*>cnp.PyArray_DATA(slots))[i]
-                if self.nestings:
-                    self.nestings.pop(entry_at(&self.store, slot).id, None)
-                remove_slot(&self.store, slot)
             compact_if_due(&self.store)
+            slots = known_slots(&self.store, ids)
+            remove_slots(&self.store, <int*>cnp.PyArray_DATA(slots), slots.shape[0])
+            if self.nestings.by_id:
+                self.nestings.update(dict.fromkeys(ids.ravel().tolist()))
         finally:
             self.unlock()
 
     def regroup(self, ids, group=None, mask=None):
         """Change the group or the mask of one object or many. None keeps it."""
-        cdef cnp.ndarray slots, groups, masks
-        cdef CollisionFilter* filter
         ids = read_ids(ids)
         groups = None if group is None else spread_bits(group, "group", ids.shape)
         masks = None if mask is None else spread_bits(mask, "mask", ids.shape)
         self.lock()
         try:
-            slots, self.current_pairs = known_slots(&self.store, ids), None
-            for i in range(slots.shape[0]):
-                filter = &entry_at(&self.store, (<int*>cnp.PyArray_DATA(slots))[i]).filter
-                if groups is not None:
-                    filter.group = (<uint64_t*>cnp.PyArray_DATA(groups))[i]
-                if masks is not None:
-                    filter.mask = (<uint64_t*>cnp.PyArray_DATA(masks))[i]
+            regroup_slots(&self.store, known_slots(&self.store, ids), groups, masks)
+        finally:
+            self.unlock()
+
+    def reshape(self, ids, shapes):
+        """Give one object or many a new shape, in place of the one added. All else stays."""
+        ids, shapes = read_ids(ids), shapes_argument(shapes)
+        if isinstance(shapes, ShapeArray) and shapes.shape != ids.shape:
+            rows = spread(np.arange(shapes.size).reshape(shapes.shape), "shapes", ids.shape)
+            shapes = shapes.ravel()[rows]
+        cdef ShapeColumn column = ShapeColumn(shapes)
+        self.lock()
+        try:
+            reshape_slots(&self.store, self.nestings, known_slots(&self.store, ids), column)
         finally:
             self.unlock()
 
@@ -198,7 +214,7 @@ cdef class World:
         self.lock()
         try:
             return shape_from(&entry_at(&self.store, known_slot(&self.store, wanted)).placed,
-                              self.nestings.get(wanted))
+                              self.nestings.by_id.get(wanted))
         finally:
             self.unlock()
 
@@ -214,17 +230,23 @@ cdef class World:
             pose = entry_at(&self.store, known_slot(&self.store, wanted)).pose
         finally:
             self.unlock()
-        return pose.position.x, pose.position.y, pose.angle
+        return pose_tuple(pose)
 
     @property
     def ids(self):
         """The ids of all the objects, in rising order."""
-        cdef int slot
+        cdef const Proxy* proxy
+        cdef int64_t[::1] out
+        cdef int count = 0, slot
         self.lock()
         try:
-            return np.array([entry_at(&self.store, slot).id
-                             for slot in range(self.store.entries.count)
-                             if not entry_at(&self.store, slot).is_removed], np.int64)
+            ids = np.empty(self.store.live, np.int64)
+            out = ids
+            for slot in range(self.store.count):
+                proxy = proxy_at(&self.store.table, slot)
+                if proxy.object != NULL:
+                    out[count], count = proxy.id, count + 1
+            return ids
         finally:
             self.unlock()
 
@@ -245,17 +267,19 @@ cdef class World:
         self.unlock()
         return is_known
 
-    cdef cnp.ndarray touching(self, int workers):
-        if self.current_pairs is None:
-            self.current_pairs = touching_pairs(&self.store, workers)
-        return self.current_pairs
+    cdef tuple next_step(self, int workers):
+        if self.upcoming is None or self.upcoming_at != self.store.clock:
+            compact_if_due(&self.store)
+            self.upcoming = self.stepped.advanced(&self.store, self.rule, workers)
+            self.upcoming_at = self.store.clock
+        return self.upcoming
 
     def pairs(self, *, workers=1):
-        """The (K, 2) ids of the objects that touch, sorted, low id first. Never two static ones."""
+        """The (K, 2) ids that `step` would see as pairs, sorted, low id first."""
         cdef int threads = check_workers(workers)
         self.lock()
         try:
-            return self.touching(threads).copy()
+            return (<StepState>self.next_step(threads)[0]).pairs.whole().copy()
         finally:
             self.unlock()
 
@@ -264,14 +288,15 @@ cdef class World:
         cdef int threads = check_workers(workers)
         self.lock()
         try:
-            now = self.touching(threads)
-            began = pairs_missing_from(now, self.stepped_pairs)
-            ended, self.stepped_pairs = pairs_missing_from(self.stepped_pairs, now), now
+            self.stepped, began, ended = self.next_step(threads)
+            self.upcoming = None
+            note_step(&self.store)
         finally:
             self.unlock()
         return Events(began, ended)
 
-    cdef int lock_scope(self, Scope* scope, object mask, object ignore) except -1:
+    cdef int lock_scope(self, Scope* scope, object mask, object ignore,
+                        bint is_cast=False) except -1:
         """Locks the world for one query, unless it raises."""
         if ignore is not None and not is_one(ignore):
             raise ValueError("ignore must be one id for one query")
@@ -279,9 +304,8 @@ cdef class World:
         scope.ignore = -1 if ignore is None else read_id(ignore)
         self.lock()
         try:
-            if scope.ignore != -1:
-                known_slot(&self.store, scope.ignore)
-            return refresh_indexes(&self.store)
+            check_ignored(&self.store, scope.ignore)
+            return expect_casts(&self.store, 1) if is_cast else refresh_indexes(&self.store)
         except BaseException:
             self.unlock()
             raise
@@ -292,8 +316,7 @@ cdef class World:
         self.lock()
         try:
             for i in range(cnp.PyArray_SIZE(batch.ignored)):
-                if ignored[i] != -1:
-                    known_slot(&self.store, ignored[i])
+                check_ignored(&self.store, ignored[i])
             refresh_indexes(&self.store)
             batch.scope.store = &self.store
             return batch.answer(threads)
@@ -401,12 +424,16 @@ cdef class World:
 
     cdef object slide_one(self, int slot, Vec motion, uint64_t mask):
         cdef Buffer hits = new_buffer()
+        cdef Py_ssize_t i
         cdef Pose pose
         try:
             refresh_indexes(&self.store)
             slide_mover(&self.store, slot, motion, mask, &pose, &hits)
             walls = casts_from(SweepHit, &hits)
+            expect_hits(&self.store, hits.count)
             self.pose_slot(slot, &pose)
+            for i in range(hits.count):
+                note_hit(&self.store, slot, (<Hit*>hits.items)[i].index)
             return (pose.position.x, pose.position.y), walls
         finally:
             free(hits.items)
@@ -429,12 +456,12 @@ cdef class World:
         return Slide(position, hits)
 
     def copy(self):
-        """An independent world with the same objects, ids and pairs at the last step."""
+        """An independent world in the same state. The two share all that neither changes."""
         cdef World twin = type(self).__new__(type(self))
         self.lock()
         try:
             copy_store(&twin.store, &self.store)
-            twin.nestings, twin.stepped_pairs = self.nestings.copy(), self.stepped_pairs
+            twin.nestings, twin.rule, twin.stepped = self.nestings.copy(), self.rule, self.stepped
         finally:
             self.unlock()
         return twin
@@ -447,16 +474,15 @@ cdef class World:
 
     def __reduce__(self):
         cdef World twin = self.copy()  # so that the lock is not held while making shapes
-        return type(self), (), saved_state(&twin.store, twin.nestings, twin.stepped_pairs)
+        return type(self), (), saved_state(&twin.store, twin.nestings, twin.rule, twin.stepped)
 
     def __setstate__(self, state):
         cdef World twin = World()
-        cdef Store mine
-        stepped_pairs = restore_state(&twin.store, twin.nestings, state)
+        stepped = restore_state(&twin.store, twin.nestings, &twin.rule, state)
         self.lock()
-        mine, self.store = self.store, twin.store
-        twin.store = mine
-        self.nestings, self.stepped_pairs, self.current_pairs = twin.nestings, stepped_pairs, None
+        swap_stores(&self.store, &twin.store)
+        self.nestings, self.rule = twin.nestings, twin.rule
+        self.stepped, self.upcoming = stepped, None
         self.unlock()
 
     def __repr__(self):

@@ -1,6 +1,6 @@
 # mypy: disable-error-code="overload-overlap"
 from collections.abc import Iterator, Sequence
-from typing import Any, Final, Never, Self, TypeAlias, overload
+from typing import Any, Final, Self, TypeAlias, overload
 
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import disjoint_base
@@ -20,7 +20,11 @@ ALL: Final[int]
 
 @disjoint_base
 class World:
-    def __init__(self, *args: Never) -> None: ...
+    def __init__(self, *, touching: bool = True, margin: Number = 0) -> None: ...
+    @property
+    def touching(self) -> bool: ...
+    @property
+    def margin(self) -> float: ...
     @overload
     def add(
         self,
@@ -31,6 +35,8 @@ class World:
         x: Number = 0,
         y: Number = 0,
         angle: Number = 0,
+        *,
+        one_way: OnePoint | None = None,
     ) -> int: ...
     @overload
     def add(
@@ -42,9 +48,14 @@ class World:
         x: Numbers = 0,
         y: Numbers = 0,
         angle: Numbers = 0,
+        *,
+        one_way: OnePoint | ArrayLike | None = None,
     ) -> Ints: ...
     def move(
         self, ids: _Integers, x: Numbers, y: Numbers, angle: Numbers | None = None
+    ) -> None: ...
+    def reshape(
+        self, ids: _Integers, shapes: _ShapeLike | ShapeArray | Sequence[_ShapeLike]
     ) -> None: ...
     def remove(self, ids: _Integers) -> None: ...
     def regroup(

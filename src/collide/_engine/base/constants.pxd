@@ -148,3 +148,19 @@ cdef enum:
     MAX_BVH_DEPTH = BVH_BALANCED_DEPTH + 16
     # In one `World.add`. A mistaken broadcast is refused before it fills the memory.
     MAX_OBJECTS = 50000000
+
+    # A dynamic BVH scans up to this many loose boxes in each search, before it builds a tier of
+    # them.
+    MAX_LOOSE = 16
+    # If they keep still, fewer are worth a tier too, after so many casts.
+    CASTS_PER_REBUILD = 32
+    # A tier is over this many times the size of the next, so that 16 tiers hold any number of
+    # boxes.
+    TIER_RATIO = 4
+    MAX_TIERS = 16
+    # A step finds a changed object's pairs in about the time that it takes for so many movers at
+    # once.
+    MOVERS_PER_CHANGE = 8
+    # A step leaves the broad phase for the filtered index once it has dropped this many candidates
+    # for each mover.
+    FILTERED_PER_OBJECT = 32

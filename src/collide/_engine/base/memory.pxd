@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int64_t
 from libc.stdlib cimport calloc, malloc, realloc
+from libc.string cimport memcpy
 
 from collide._engine.base.platform cimport add_atomically, prefer_huge_pages
 
@@ -88,4 +89,16 @@ cdef inline int grow(Buffer* buffer, Py_ssize_t capacity, size_t size) except -1
         out_of_memory(capacity, size)
     buffer.items = block
     buffer.capacity = capacity
+    return 0
+
+
+cdef inline int reserve(Buffer* buffer, Py_ssize_t count, size_t size) except -1 nogil:
+    """Makes room for `count` items in all."""
+    return grow(buffer, count, size) if count > buffer.capacity else 0
+
+
+cdef inline int copy_buffer(Buffer* copy, const Buffer* buffer, size_t size) except -1 nogil:
+    """Appends its items to the copy."""
+    if buffer.count:
+        memcpy(append(copy, buffer.count, size), buffer.items, buffer.count * size)
     return 0

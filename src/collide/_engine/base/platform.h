@@ -13,10 +13,13 @@
 #define publish_pointer(slot, value) \
     (_InterlockedCompareExchangePointer((void *volatile *)(slot), value, NULL) == NULL)
 #define add_atomically(slot, amount) (_InterlockedExchangeAdd64(slot, amount) + (amount))
+#define lower_count(slot) add_atomically(slot, -1)
 #if defined(_M_X64)
+#define load_count(slot) (*(volatile int64_t *)(slot))
 #define load_pointer(slot) (*(void *volatile *)(slot))
 #define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else /* on Arm, a volatile read does not order the reads after it */
+#define load_count(slot) add_atomically(slot, 0)
 #define load_pointer(slot) _InterlockedCompareExchangePointer((void *volatile *)(slot), NULL, NULL)
 #define prefetch(address) ((void)0)
 #endif
@@ -24,6 +27,9 @@
 #define load_pointer(slot) __atomic_load_n((void **)(slot), __ATOMIC_ACQUIRE)
 #define publish_pointer(slot, value) __sync_bool_compare_and_swap((void **)(slot), NULL, value)
 #define add_atomically(slot, amount) __atomic_add_fetch(slot, amount, __ATOMIC_RELAXED)
+/* For a count of owners: whoever is left alone must see all that the others did. */
+#define lower_count(slot) __atomic_sub_fetch(slot, 1, __ATOMIC_ACQ_REL)
+#define load_count(slot) __atomic_load_n(slot, __ATOMIC_ACQUIRE)
 #define prefetch(address) __builtin_prefetch(address)
 #endif
 

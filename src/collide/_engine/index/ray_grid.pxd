@@ -23,6 +23,7 @@ from collide._engine.index.bvh cimport BVHBuilder, BuildItem, Node, build_node, 
 
 cdef struct RayGrid:
     Node* nodes  # each cell's root, row by row, then the rest; NULL if no grid suits the boxes
+    int node_count
     Vec corner
     double size  # of a cell
     double scale  # 1 / size
@@ -161,6 +162,7 @@ cdef inline RayGrid* filled_ray_grid(const RayGrid* plan, const AABB* boxes, int
             if COLLIDE_CHECKS:
                 require(validate_subtree(grid.nodes, cell, 0) == ends[cell] - start,
                         "a ray grid's cell holds each of its boxes once")
+        grid.node_count = builder.node_count
         return grid
     finally:
         free(items)

@@ -2,9 +2,11 @@
 
 from libc.stdint cimport int64_t, uint64_t
 
-from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.index.dynamic_bvh cimport DynamicCursor, next_in_dynamic, start_dynamic
-from collide._engine.world.store cimport Entry, Store, entry_at, proxies_of
+from collide._engine.index.filter cimport filter_of, sees
+from collide._engine.index.proxies cimport Proxy
+from collide._engine.world.entry cimport Entry
+from collide._engine.world.store cimport Store
 
 
 cdef struct Scope:
@@ -15,17 +17,19 @@ cdef struct Scope:
     int64_t ignore
 
 
+cdef inline bint is_in_scope(const Scope* scope, const Entry* entry) noexcept nogil:
+    return sees(filter_of(scope.group, scope.mask), entry.filter) and entry.id != scope.ignore
+
+
 cdef inline void start_in_scope(DynamicCursor* cursor, const Scope* scope) noexcept nogil:
-    start_dynamic(cursor, scope.store.indexes, 2, proxies_of(scope.store))
+    start_dynamic(cursor, scope.store.indexes, 2, &scope.store.table,
+                  filter_of(scope.group, scope.mask))
 
 
 cdef inline const Entry* next_in_scope(DynamicCursor* cursor, const Scope* scope,
                                        double limit) noexcept nogil:
-    cdef const Entry* entry
-    cdef int slot
-    while (slot := next_in_dynamic(cursor, limit)) != NO_ITEM:
-        entry = entry_at(scope.store, slot)
-        if (entry.filter.group & scope.mask and entry.id != scope.ignore
-                and (entry.filter.mask & scope.group or not scope.group)):
-            return entry
+    cdef const Proxy* proxy
+    while (proxy := next_in_dynamic(cursor, limit)) != NULL:
+        if is_in_scope(scope, <Entry*>proxy.object):
+            return <Entry*>proxy.object
     return NULL

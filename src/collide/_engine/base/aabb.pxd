@@ -44,6 +44,12 @@ cdef inline AABB merged(AABB a, AABB b) noexcept nogil:
                greater(a.max_x, b.max_x), greater(a.max_y, b.max_y))
 
 
+cdef inline AABB common_box(AABB a, AABB b) noexcept nogil:
+    """Inside out on some axis, if they do not meet."""
+    return box(greater(a.min_x, b.min_x), greater(a.min_y, b.min_y),
+               lesser(a.max_x, b.max_x), lesser(a.max_y, b.max_y))
+
+
 cdef inline AABB grown(AABB b, double amount) noexcept nogil:
     return box(b.min_x - amount, b.min_y - amount, b.max_x + amount, b.max_y + amount)
 

@@ -46,6 +46,12 @@ cdef inline void drop_caches(Geom* g) noexcept nogil:
         return
     if g.caches.pieces != NULL:
         release(g.caches.pieces)
+    if g.caches.outline != NULL:
+        release(&g.caches.outline.polygon)
+    free(g.caches.outline)
+    free(g.caches.region)
+    free(g.caches.round_parts)
+    free(g.caches.area)
     free(g.caches.pieces)
     free(g.caches.bvh)
     free(g.caches.ray_grid)

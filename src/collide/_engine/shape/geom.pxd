@@ -37,12 +37,22 @@ cdef struct Geom:
     Caches* caches
 
 
+cdef struct Outline:
+    # The boundary of a shape's fill as one solid: see `area/outline.pxd`.
+    Geom polygon  # with the fill on the left of every edge; an empty compound if there is no fill
+    bint is_rounded  # whether edges were bent to meet at a rounded crossing
+
+
 cdef struct Caches:
     # Built on demand by any thread, and never changed once published.
     BVH* bvh  # over parts or edges
     RayGrid* ray_grid  # over parts
     PointGrid* point_grid
     Geom* pieces  # a compound of convex shapes
+    Outline* outline
+    void* region  # a Region: see `area/region.pxd`
+    void* round_parts  # a RoundParts: see `round_parts.pxd`
+    double* area  # of a compound with round parts
     int64_t edge_scans  # how often the edges were scanned for want of a BVH
     int64_t point_scans  # how many points were located without a point-location grid
 

@@ -12,6 +12,7 @@ from collide._core import (
     Capsule,
     Circle,
     Compound,
+    Grid,
     Point,
     Polygon,
     Polyline,
@@ -32,7 +33,7 @@ Vertices = NDArray[np.float64]
 
 
 class Scene(NamedTuple):
-    shapes: list[Shape]  # none is a compound
+    shapes: list[Shape]  # none is a compound, or empty
     note: str  # what was left out, if anything
 
 
@@ -41,7 +42,7 @@ def scene_of(obj: Any, limit: int) -> Scene:
     count, item = _items(obj)
     shapes: list[Shape] = []
     for done, index in enumerate(_spread(count, limit)):
-        parts = list(leaves(item(index)))
+        parts = [part for part in leaves(item(index)) if part.bounds is not None]
         if len(shapes) + len(parts) > limit:
             if done:
                 return Scene(shapes, f"showing {done:,} of {count:,} shapes")
@@ -90,6 +91,8 @@ def is_open(shape: Shape) -> bool:
 
 def chains_of(shape: Shape) -> list[Vertices]:
     """The rings of a filled shape, curves as short steps; or the one chain of an open shape."""
+    if isinstance(shape, Grid):
+        return chains_of(shape._outline())
     if isinstance(shape, Polygon):
         return [shape.vertices, *shape.holes]
     if isinstance(shape, Rect | OBB | Polyline):

@@ -3,16 +3,22 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from collide._core import (
     MAX_NESTING,
     OBB,
     Compound,
+    Grid,
     Point,
+    Points,
     Polygon,
     Polyline,
     Rect,
     Segment,
     Shape,
+    Shapes,
+    pairs,
 )
 
 _MULTIPLES = {"MultiPoint": "Point", "MultiLineString": "LineString", "MultiPolygon": "Polygon"}
@@ -24,6 +30,8 @@ def to_geojson(shape: Shape) -> dict[str, Any]:
     if isinstance(shape, Compound):
         # Not a MultiPolygon, whose parts may neither overlap nor share an edge.
         return {"type": "GeometryCollection", "geometries": list(map(to_geojson, shape.parts))}
+    if isinstance(shape, Grid):
+        return {"type": "MultiPolygon", "coordinates": _islands(shape)}
     if isinstance(shape, Point):
         return {"type": "Point", "coordinates": [shape.x, shape.y]}
     if isinstance(shape, Segment):
@@ -40,10 +48,35 @@ def to_geojson(shape: Shape) -> dict[str, Any]:
     )
 
 
+def _islands(grid: Grid) -> list[list[list[list[float]]]]:
+    """Each outer ring of a grid, followed by its holes."""
+    outline = grid._outline()
+    if not isinstance(outline, Polygon):
+        return []
+    rings = [outline.vertices, *outline.holes]
+    shells = sorted((ring for ring in rings if _twice_area(ring) >= 0), key=_twice_area)
+    holes = [ring for ring in rings if _twice_area(ring) < 0]
+    # Rings touch only at corners. So the middle of a hole's edge is strictly inside the shells
+    # around the hole, and the smallest of those is its own.
+    middles = np.reshape([(hole[0] + hole[1]) / 2 for hole in holes], (-1, 2))
+    within = pairs(Points(middles), Shapes([Polygon(shell) for shell in shells]))
+    owners = np.full(len(holes), len(shells) - 1)
+    np.minimum.at(owners, within[:, 0], within[:, 1])
+    islands = [[_closed(shell, clockwise=False)] for shell in shells]
+    for hole, owner in zip(holes, owners, strict=True):
+        islands[owner].append(_closed(hole, clockwise=True))
+    return islands
+
+
+def _twice_area(vertices: Any) -> float:
+    """Positive for a ring that runs counter-clockwise."""
+    x, y = (vertices - vertices[0]).T
+    return float((x[:-1] * y[1:] - x[1:] * y[:-1]).sum())
+
+
 def _closed(vertices: Any, *, clockwise: bool) -> list[list[float]]:
     """A ring as RFC 7946 has it: 4 or more positions, with the inside on the left."""
-    x, y = (vertices - vertices[0]).T
-    twice_area = (x[:-1] * y[1:] - x[1:] * y[:-1]).sum()
+    twice_area = _twice_area(vertices)
     ring: list[list[float]] = vertices.tolist()
     ring += [vertices[0].tolist() for _ in range(max(1, 4 - len(ring)))]
     is_backward = twice_area > 0 if clockwise else twice_area < 0

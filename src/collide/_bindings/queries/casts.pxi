@@ -9,9 +9,11 @@ from collide._engine.cast.motion cimport MAX_TURN, Motion, motion_of
 from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast, raycast_with_options
 from collide._engine.cast.raycast cimport Hit, Ray, geom_raycast, is_direction, no_hit, ray_from
 from collide._engine.cast.sweep cimport geom_sweep
+from collide._engine.grid.squares cimport nearest_cell
 from collide._engine.shape.fields cimport in_range
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.items cimport has_many_parts
+from collide._engine.shape.kind cimport GRID
 from collide._simd.block cimport BLOCK_ROWS, SINGLE, Block, Source
 
 from functools import partial
@@ -229,6 +231,14 @@ cdef inline bint is_large_scene(const Source* source) noexcept nogil:
     return source.form == SINGLE and has_many_parts(source.geom)
 
 
+cdef int sweep_naming_cells(const Geom* mover, Motion motion, const Geom* target,
+                            Hit* hit) except -1 nogil:
+    geom_sweep(mover, motion, target, hit)
+    if target.kind == GRID and hit.index >= 0:  # its pieces are rectangles of many cells
+        hit.index = nearest_cell(target, hit.point)
+    return 0
+
+
 @cython.final
 @cython.internal
 cdef class SweepBatch(CastBatch):
@@ -245,7 +255,7 @@ cdef class SweepBatch(CastBatch):
                     or not motion_in_row(blocks + 2, row, &motion)):
                 hit = no_hit(1)
             else:
-                geom_sweep(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
+                sweep_naming_cells(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
             store_hit(&self.columns, start + row, &hit)
         return 0
 
@@ -284,5 +294,5 @@ def sweep(a, motion, b, *, turn=0, pivot=None, workers=1):
         return batch.cast(SweepHits, workers)
     check_workers(workers)
     mover, target = as_single(a, "a"), as_single(b, "b")
-    geom_sweep(&mover.geom, path, &target.geom, &hit)
+    sweep_naming_cells(&mover.geom, path, &target.geom, &hit)
     return single_cast(SweepHit, &hit)

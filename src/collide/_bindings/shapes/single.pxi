@@ -10,14 +10,17 @@ from collide._engine.base.rotation cimport Pose
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec
 from collide._engine.decompose.pieces cimport cut_into_pieces
+from collide._engine.grid.carve cimport carved_cells
+from collide._engine.grid.cells cimport Cells
 from collide._engine.shape.build cimport (
-    copy_geom, find_incircle, finish_compound, place_geom, release, reserve_parts, scale_geom,
-    vertex_total,
+    copy_geom, find_incircle, finish_compound, grid_outline, place_geom, placed_kind, release,
+    reserve_parts, scale_geom, set_grid, vertex_total,
 )
-from collide._engine.shape.fields cimport field_count, fields_of
+from collide._engine.shape.fields cimport BoxFields, field_count, fields_of
 from collide._engine.shape.geom cimport Geom, clear, part_count, part_of
 from collide._engine.shape.kind cimport (
-    CAPSULE, CIRCLE, COMPOUND, ORIENTED_BOX, POINT, POLYGON, POLYLINE, RECT, SEGMENT, is_primitive,
+    CAPSULE, CIRCLE, COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, POLYLINE, RECT, SEGMENT,
+    is_primitive,
 )
 
 from itertools import islice
@@ -98,7 +101,7 @@ cdef class Shape:
 
     @property
     def bounds(self):
-        """(min_x, min_y, max_x, max_y), or None for an empty Compound."""
+        """(min_x, min_y, max_x, max_y), or None for an empty Compound or Grid."""
         if is_empty(self.geom.box):
             return None
         return self.geom.box.min_x, self.geom.box.min_y, self.geom.box.max_x, self.geom.box.max_y
@@ -137,8 +140,7 @@ Scale, then turn about (0, 0), then move. Arrays of x, y or angle give a Placed 
         if where is not None or is_many(x, 0) or is_many(y, 0) or is_many(angle, 0):
             return Placed(source, x, y, angle, where=where)
         read_pose(x, y, angle, &pose)
-        result = blank(ORIENTED_BOX if source.geom.kind == RECT and pose.angle != 0
-                       else source.geom.kind, nesting_of(source))
+        result = blank(placed_kind(&source.geom, pose.angle), nesting_of(source))
         place_geom(&result.geom, &source.geom, &pose)
         check_placed(&result.geom)
         return result
@@ -331,6 +333,75 @@ cdef class Polyline(_Outline):
             set_rings(&self.geom, POLYLINE, (vertices,))
 
 
+cdef class Grid(_Anchored):
+    """Grid(cells, cell_size=1, x=0, y=0): the union of the cells that are non-zero in a 2-D array.
+
+    `cells[row, column]` starts at `x + column * width` and `y + row * height`.
+    """
+
+    cdef cnp.ndarray cached_cells
+
+    def __cinit__(self, cells, cell_size=1, x=0, y=0):
+        if cells is not BLANK:
+            set_cells(&self.geom, cells, first_cell(cell_size, x, y))
+
+    @classmethod
+    def _unpack(cls, rows, columns, bytes bits not None, cell_size, x, y):
+        """Pickles name this method, so it must keep its name and arguments."""
+        cdef Grid grid = Grid.__new__(Grid, BLANK)
+        set_packed_cells(&grid.geom, index(rows), index(columns), bits, first_cell(cell_size, x, y))
+        return grid
+
+    cdef tuple arguments(self):
+        cdef const Cells* cells = self.geom.cells
+        # Without rows, a nested list cannot show the columns, and so they do not count.
+        return (cells.rows, cells.columns if cells.rows else 0, packed_cells(cells),
+                self.cell_size, self.x, self.y)
+
+    def __reduce__(self):
+        return Grid._unpack, self.arguments()
+
+    def __repr__(self):
+        return f"Grid({self.cells.view('u1').tolist()}, {self.cell_size}, {self.x}, {self.y})"
+
+    @property
+    def cells(self):
+        """A read-only (rows, columns) array of bools, which are true for the solid cells."""
+        with cython.critical_section(self):
+            if self.cached_cells is None:
+                self.cached_cells = cells_as_bytes(self.geom.cells)
+        return self.cached_cells.view(bool)
+
+    @property
+    def cell_size(self):
+        """A number if the cells are square, and else (width, height)."""
+        cdef BoxFields cell = self.geom.fields.box
+        if cell.width == cell.height:
+            return cell.width
+        return cell.width, cell.height
+
+    def _outline(self):
+        """A Polygon whose outer rings run counter-clockwise, or an empty Compound."""
+        if is_empty(self.geom.box):
+            return Compound(())
+        return shape_from(grid_outline(&self.geom), None)
+
+    cdef Grid painted(self, object shape, bint solid):
+        cdef Shape stencil = Compound(shape) if isinstance(shape, ShapeRows) else as_single(
+            shape, "shape")
+        cdef Grid grid = Grid.__new__(Grid, BLANK)
+        set_grid(&grid.geom, carved_cells(&self.geom, &stencil.geom, solid), self.geom.fields)
+        return grid
+
+    def carve(self, shape):
+        """A grid in which the cells whose centres lie in the shape are free."""
+        return self.painted(shape, False)
+
+    def fill(self, shape):
+        """A grid in which the cells whose centres lie in the shape are solid."""
+        return self.painted(shape, True)
+
+
 cdef class ShapeRows:
     # What Compound needs of an array of shapes, whose classes are built on this module.
 
@@ -458,6 +529,8 @@ cdef Shape blank(int kind, tuple nesting):
         return Polygon.__new__(Polygon, BLANK)
     if kind == POLYLINE:
         return Polyline.__new__(Polyline, BLANK)
+    if kind == GRID:
+        return Grid.__new__(Grid, BLANK)
     compound = Compound.__new__(Compound, BLANK)
     compound.nesting = nesting
     return compound

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from typing_extensions import disjoint_base
 
 from collide._bindings.batch.arrays import Placed
-from collide._hints import Bounds, Floats, Integer, Number, Numbers, PointLike, Row, Vector
+from collide._hints import Bools, Bounds, Floats, Integer, Number, Numbers, PointLike, Row, Vector
 
 _ShapeLike: TypeAlias = Shape | Row | Vector
 _Scale: TypeAlias = Number | Row | Vector
@@ -192,6 +192,23 @@ class Polygon(_Outline):
 
 class Polyline(_Outline):
     def __new__(cls, vertices: Iterable[PointLike]) -> Self: ...
+
+@disjoint_base
+class Grid(Shape):
+    def __new__(
+        cls, cells: ArrayLike, cell_size: _Scale = 1, x: Number = 0, y: Number = 0
+    ) -> Self: ...
+    @property
+    def cells(self) -> Bools: ...
+    @property
+    def cell_size(self) -> float | tuple[float, float]: ...
+    @property
+    def x(self) -> float: ...
+    @property
+    def y(self) -> float: ...
+    def carve(self, shape: _ShapeLike | ShapeRows) -> Grid: ...
+    def fill(self, shape: _ShapeLike | ShapeRows) -> Grid: ...
+    def _outline(self) -> Polygon | Compound: ...
 
 @disjoint_base
 class ShapeRows:

@@ -96,6 +96,19 @@ cdef enum:
     PAIRS_GRAIN = 4096
 
 
+# Grids.
+
+cdef enum:
+    # The limits in docs/api.md. They keep rows and columns well within an int.
+    MAX_GRID_LEVEL = 24
+    MAX_GRID_SIDE = 1 << MAX_GRID_LEVEL
+    MAX_GRID_CELLS = 2_000_000_000
+
+cdef extern from * nogil:
+    # A moving probe's limit is cut to this, which is past any shape and keeps its path finite.
+    const double MAX_REACH "1e200"
+
+
 # Ctrl-C.
 
 cdef enum:

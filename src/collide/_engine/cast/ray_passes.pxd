@@ -30,12 +30,14 @@ from collide._engine.cast.raycast cimport (
     EdgeHit, Hit, Ray, beats, cast_at_part, distance_along, distance_to_line, edge_normal,
     finish_ray, half_chord, just_beyond, no_hit, offer_edge, side_of, side_passed, starts_inside,
 )
+from collide._engine.grid.rays cimport border_normal
+from collide._engine.grid.squares cimport Rectangles, nearest_cell, next_rectangle, start_rectangles
 from collide._engine.index.best_first cimport Probe, moving_probe
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled
 from collide._engine.shape.items cimport Ranked, next_ranked, start_ranked
-from collide._engine.shape.kind cimport COMPOUND
+from collide._engine.shape.kind cimport COMPOUND, GRID
 
 
 cdef struct RayOptions:
@@ -175,12 +177,24 @@ cdef inline int view_capsule(const Geom* g, const Ray* ray, double start,
     return 0
 
 
+cdef inline int show_grid_to_pass(RayPasses* passes, const Geom* grid,
+                                  long long index) except -1 nogil:
+    cdef Rectangles rectangles
+    cdef Geom rect
+    start_rectangles(&rectangles, grid, pass_probe(passes))
+    while next_rectangle(&rectangles, pass_limit(passes), &rect):
+        show_part_to_pass(passes, &rect, index)
+    return 0
+
+
 cdef inline int show_part_to_pass(RayPasses* passes, const Geom* g,
                                   long long index) except -1 nogil:
     cdef double start = passes.start + passes.leeway * magnitude(g.box)
     cdef ViewAhead view
     if start == 0 and not starts_inside(g, passes.ray.origin):
         return cast_at_part(g, passes.ray, index, &passes.entry)
+    if g.kind == GRID:
+        return show_grid_to_pass(passes, g, index)
     if g.radius > 0:
         view_capsule(g, passes.ray, start, &view)
     else:
@@ -259,4 +273,7 @@ cdef inline int raycast_with_options(const Geom* target, const Ray* ray, double 
     while next_pass(&passes):
         show_to_pass(&passes, target, index)
     hit[0] = passes.hit
+    if target.kind == GRID and index < 0 <= hit.index:
+        hit.index = nearest_cell(target, hit.point)
+        hit.normal = border_normal(target, hit.index, hit.point, hit.normal, ray.direction)
     return 0

@@ -15,13 +15,17 @@ from collide._engine.base.vec cimport (
     Vec, advanced, cross, dot, greater, highest_bit, largest, left_of, lesser, minus, negated, same,
     sign, times, unit, vec,
 )
+from collide._engine.grid.cells cimport square_window
+from collide._engine.grid.grid cimport cell_index, grid_holds_point, shape_window
+from collide._engine.grid.rays cimport border_normal
+from collide._engine.grid.squares cimport RankedSquare, Squares, next_square, start_squares
 from collide._engine.index.best_first cimport Probe, moving_probe
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.outline cimport locate
 from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
 from collide._engine.shape.items cimport Ranked, next_ranked, start_ranked
-from collide._engine.shape.kind cimport COMPOUND
+from collide._engine.shape.kind cimport COMPOUND, GRID
 
 
 cdef struct Ray:
@@ -264,22 +268,44 @@ cdef inline int starts_inside(const Geom* g, Vec origin) except -1 nogil:
     cdef Reach reach
     if not box_holds(g.box, point_box(origin)):
         return False
+    if g.kind == GRID:
+        return grid_holds_point(g, origin)
     if g.radius == 0:
         return locate(g, origin) != 0
     reach = reach_of(g.radius, 0, 0)
     return edge_gap(origin, g.corners[0], g.corners[g.count - 1], &reach) <= 0
 
 
+cdef inline int cast_at_grid(const Geom* grid, const Ray* ray, Hit* best) except -1 nogil:
+    """Tries the solid cells near the ray as rectangles, nearest first."""
+    cdef Squares cells
+    cdef RankedSquare cell
+    cdef Geom rect
+    start_squares(&cells, grid, ray_probe(ray), True)
+    while next_square(&cells, search_limit(best), &cell):
+        shape_window(&rect, &cells.lattice, square_window(cell.square))
+        cast_at_part(&rect, ray, cell_index(grid.cells, cell.square.row, cell.square.column), best)
+    if best.index >= 0:
+        best.normal = border_normal(grid, best.index,
+                                    advanced(ray.origin, ray.forward, best.reached), best.normal,
+                                    ray.direction)
+    return 0
+
+
 cdef inline int cast_at_part(const Geom* g, const Ray* ray, long long index,
                              Hit* hit) except -1 nogil:
     """As `cast_ray`, for a shape that is no compound."""
     cdef Hit own = no_hit(hit.reached)
-    if starts_inside(g, ray.origin):
+    if g.kind == GRID:
+        cast_at_grid(g, ray, &own)
+    elif starts_inside(g, ray.origin):
         own.reached = own.index = 0
     elif g.radius > 0:
         cast_at_capsule(g, ray, &own)
     else:
         cast_at_outline(g, ray, &own)
+    if index < 0:
+        index = own.index
     if own.index >= 0 and beats(own.reached, index, hit):
         hit.reached, hit.normal, hit.index = own.reached, own.normal, index
     return 0
@@ -287,12 +313,12 @@ cdef inline int cast_at_part(const Geom* g, const Ray* ray, long long index,
 
 cdef inline int cast_ray(const Geom* target, const Ray* ray, long long index,
                          Hit* hit) except -1 nogil:
-    """Improves `hit` if it can, naming that index; or if it is negative, the part that was hit."""
+    """Improves `hit` if it can, naming that index; or if it is negative, the part or cell hit."""
     cdef Ranked parts
     cdef const Geom* part
     cdef int item
     if target.kind != COMPOUND:
-        return cast_at_part(target, ray, max(index, 0), hit)
+        return cast_at_part(target, ray, index, hit)
     start_ranked(&parts, target, ray_probe(ray))
     while (item := next_ranked(&parts, search_limit(hit))) != NO_ITEM:
         part = part_at(target, item)

@@ -10,12 +10,13 @@ from collide._engine.base.platform cimport load_pointer, publish_pointer
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, sign
 from collide._engine.decompose.decompose cimport decompose
+from collide._engine.grid.pieces cimport GridPieces, next_grid_piece, start_grid_pieces
 from collide._engine.index.best_first cimport Probe
 from collide._engine.index.bvh cimport NO_ITEM
-from collide._engine.shape.build cimport finish_compound, release, reserve_parts, set_convex
+from collide._engine.shape.build cimport discard, finish_compound, reserve_parts, set_convex
 from collide._engine.shape.geom cimport Caches, Geom, clear, is_convex, vertices
 from collide._engine.shape.items cimport Ranked, caches_of, next_ranked, start_ranked
-from collide._engine.shape.kind cimport COMPOUND, POLYLINE
+from collide._engine.shape.kind cimport COMPOUND, GRID, POLYLINE
 
 
 cdef inline int compare_pieces(const Geom* a, const Geom* b) noexcept nogil:
@@ -40,13 +41,15 @@ cdef struct PieceCursor:
     const Geom* whole  # the shape, until it is opened, if it is no compound
     bint in_parts
     bint in_pieces
+    bint in_grid
     int number
     Ranked parts
     Ranked pieces
+    GridPieces grid
 
 
 cdef inline int start_pieces(PieceCursor* cursor, const Geom* g, Probe probe) except -1 nogil:
-    cursor.probe, cursor.in_pieces, cursor.number = probe, False, 0
+    cursor.probe, cursor.in_pieces, cursor.in_grid, cursor.number = probe, False, False, 0
     cursor.in_parts = g.kind == COMPOUND
     cursor.whole = <const Geom*>NULL if cursor.in_parts else g
     if cursor.in_parts:
@@ -76,13 +79,21 @@ cdef inline int next_piece(PieceCursor* cursor, double limit, Piece* piece) exce
                 piece.geom = cursor.pieces.geom.parts + item
                 break
             cursor.in_pieces = False
+        if cursor.in_grid:
+            if next_grid_piece(&cursor.grid, limit, &piece.geom):
+                break
+            cursor.in_grid = False
         piece.geom = next_part(cursor, limit)
         if piece.geom == NULL:
             return False
         if is_one_piece(piece.geom):
             break
-        start_ranked(&cursor.pieces, pieces_of(piece.geom), cursor.probe)
-        cursor.in_pieces = True
+        if piece.geom.kind == GRID:
+            start_grid_pieces(&cursor.grid, piece.geom, cursor.probe)
+            cursor.in_grid = True
+        else:
+            start_ranked(&cursor.pieces, pieces_of(piece.geom), cursor.probe)
+            cursor.in_pieces = True
     check_interrupt(PAIR_WORK)
     piece.number = cursor.number
     return True
@@ -129,6 +140,5 @@ cdef inline const Geom* pieces_of(const Geom* g) except NULL nogil:
             publish_pointer(&caches.pieces, pieces)
         finally:
             if load_pointer(&caches.pieces) != pieces:
-                release(pieces)
-                free(pieces)
+                discard(pieces)
     return <Geom*>load_pointer(&caches.pieces)

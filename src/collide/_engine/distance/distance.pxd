@@ -7,22 +7,23 @@
 
 from libc.math cimport INFINITY, NAN, sqrt
 
-from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box, is_empty, magnitude
+from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box, is_empty, longer_side, magnitude
 from collide._engine.base.constants cimport EPSILON, PAIR_WORK, SMALL_OUTLINE, TINY
 from collide._engine.base.predicates cimport APART, CROSSING, edges_meeting, on_edge, orient
 from collide._engine.base.signals cimport check_interrupt
-from collide._engine.base.vec cimport Vec, advanced, greater, lesser, minus, vec
+from collide._engine.base.vec cimport Vec, advanced, greater, lesser, minus, points_down, same, vec
 from collide._engine.distance.edge cimport (
     clearance, foot_on_edge, inverse_square, squared_to_edge, step_to_surfaces,
 )
+from collide._engine.grid.squares cimport Rectangles, next_rectangle, start_rectangles
 from collide._engine.index.best_first cimport squared_gap, still_probe
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.outline cimport vertex_inside
 from collide._engine.shape.build cimport part_at
-from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, vertices
+from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, has_edges, vertices
 from collide._engine.shape.items cimport Ranked, item_box, next_ranked, start_ranked
-from collide._engine.shape.kind cimport COMPOUND
+from collide._engine.shape.kind cimport COMPOUND, GRID
 
 
 cdef struct EdgeId:
@@ -61,13 +62,19 @@ cdef inline double within_slack(const ClosestPair* best, double squared,
     return greater(squared, least * least)
 
 
-cdef inline bint are_lower_edges(const EdgeId* edges, const EdgeId* others) noexcept nogil:
+cdef inline bint is_first_of_equals(const EdgeId* edges, const Vec* points,
+                                    const ClosestPair* best) noexcept nogil:
+    """The rectangles of a grid are all one part, so their points tell them apart."""
+    cdef const EdgeId* others = best.edges
     cdef int side
     for side in range(2):
         if edges[side].part != others[side].part:
             return edges[side].part < others[side].part
         if edges[side].edge != others[side].edge:
             return edges[side].edge < others[side].edge
+    for side in range(2):
+        if not same(points[side], best.points[side]):
+            return points_down(minus(points[side], best.points[side]))
     return False
 
 
@@ -76,9 +83,10 @@ cdef inline void offer(ClosestPair* best, double squared, const Geom* a, EdgeId 
     cdef double gap = greater(sqrt(squared) - (a.radius + b.radius), 0)
     cdef int first = best.swapped, second = 1 - first
     cdef EdgeId edges[2]
-    edges[first], edges[second] = a_edge, b_edge
+    cdef Vec points[2]
+    edges[first], edges[second], points[first], points[second] = a_edge, b_edge, on_a, on_b
     if gap < best.gap or (gap == best.gap
-                          and (not best.found or are_lower_edges(edges, best.edges))):
+                          and (not best.found or is_first_of_equals(edges, points, best))):
         best.gap, best.found = gap, True
         best.edges[first], best.points[first], best.radii[first] = a_edge, on_a, a.radius
         best.edges[second], best.points[second], best.radii[second] = b_edge, on_b, b.radius
@@ -151,13 +159,28 @@ cdef inline int offer_inner_vertex(const Geom* a, int a_part, const Geom* b,
     return vertex != NO_ITEM
 
 
+cdef inline int search_grid(const Geom* grid, int grid_part, const Geom* b, int b_part,
+                            ClosestPair* best) except -1 nogil:
+    cdef Rectangles rectangles
+    cdef Geom rect
+    start_rectangles(&rectangles, grid, still_probe(core_box(b)))
+    while next_rectangle(&rectangles, limit_for(best, b.radius), &rect):
+        search_closest(&rect, grid_part, b, b_part, best)
+    return 0
+
+
+cdef inline int opening_order(const Geom* g) noexcept nogil:
+    """A compound is opened first, then a grid, and edges last."""
+    return 0 if g.kind == COMPOUND else 1 if g.kind == GRID else 2
+
+
 cdef inline int search_closest(const Geom* a, int a_part, const Geom* b, int b_part,
                                ClosestPair* best) except -1 nogil:
     cdef Ranked parts
     cdef int part
-    # Open a compound before edges, and of two alike the smaller: its items probe the other.
-    if (a.kind == COMPOUND) < (b.kind == COMPOUND) or (
-            (a.kind == COMPOUND) == (b.kind == COMPOUND) and a.count > b.count):
+    # Of two alike, open the smaller: its items probe the other.
+    if opening_order(a) > opening_order(b) or (opening_order(a) == opening_order(b) and (
+            longer_side(a.box) > longer_side(b.box) if a.kind == GRID else a.count > b.count)):
         best.swapped = not best.swapped
         search_closest(b, b_part, a, a_part, best)
         best.swapped = not best.swapped
@@ -166,6 +189,8 @@ cdef inline int search_closest(const Geom* a, int a_part, const Geom* b, int b_p
         while (part := next_ranked(&parts, limit_for(best, 0))) != NO_ITEM:
             check_interrupt(PAIR_WORK)
             search_closest(part_at(a, part), part, b, b_part, best)
+    elif a.kind == GRID:
+        search_grid(a, a_part, b, b_part, best)
     elif not (best.may_meet and offer_inner_vertex(a, a_part, b, b_part, best)):
         search_edges(a, a_part, b, b_part, best)
     return 0
@@ -199,7 +224,7 @@ cdef inline Feature to_edges(const Geom* shape, const Geom* other) noexcept nogi
 
 
 cdef inline bint are_small(const Geom* a, const Geom* b) noexcept nogil:
-    return (a.kind != COMPOUND and b.kind != COMPOUND and a.count <= SMALL_OUTLINE
+    return (has_edges(a) and has_edges(b) and a.count <= SMALL_OUTLINE
             and b.count <= SMALL_OUTLINE)
 
 

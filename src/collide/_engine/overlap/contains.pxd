@@ -16,8 +16,9 @@ from collide._engine.base.predicates cimport (
 )
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, same
+from collide._engine.grid.overlap cimport grid_contains, holds_grid
 from collide._engine.index.bvh cimport NO_ITEM
-from collide._engine.overlap.intersects cimport meets
+from collide._engine.overlap.intersects cimport geom_intersects, meets
 from collide._engine.overlap.outline cimport (
     edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
 )
@@ -26,7 +27,7 @@ from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertex_at, vertices
 from collide._engine.shape.hull cimport sort_points
 from collide._engine.shape.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
-from collide._engine.shape.kind cimport COMPOUND, POINT, POLYLINE, RECT
+from collide._engine.shape.kind cimport COMPOUND, GRID, POINT, POLYLINE, RECT
 
 
 cdef inline bint capsule_contains(const Geom* a, const Geom* b) noexcept nogil:
@@ -149,6 +150,10 @@ cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
             if not geom_contains(a, part_at(b, i)):
                 return False
         return True
+    if b.kind == GRID:
+        return holds_grid(a, b, geom_contains)
+    if a.kind == GRID:
+        return grid_contains(a, b, geom_intersects, geom_contains)
     if a.kind == POLYLINE or a.kind == COMPOUND:
         return meets(a, b) if b.kind == POINT else refuse_container(a.kind)
     if not box_holds(a.box, b.box):

@@ -12,6 +12,7 @@ from collide._engine.base.predicates cimport APART, TOUCHING, reach_of
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, dot, largest, lesser, minus, negated
 from collide._engine.contact.manifold cimport furthest
+from collide._engine.grid.overlap cimport grid_intersects
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.filters cimport (
     Estimate, circles_gap, estimate, frame_of, is_sure, obb_circle_gap, obb_sat_gap,
@@ -25,7 +26,7 @@ from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, is_axis_aligned, is_convex, vertices
 from collide._engine.shape.items cimport Nearby, narrow_to_shape, next_nearby, start_nearby
 from collide._engine.shape.kind cimport (
-    COMPOUND, POLYGON, RECT, complexity, has_closed_form, is_disc_kind,
+    COMPOUND, GRID, POLYGON, RECT, complexity, has_closed_form, is_disc_kind,
 )
 
 
@@ -99,6 +100,8 @@ cdef inline int geom_intersects(const Geom* a, const Geom* b, Rule rule) except 
         a, b = b, a
     if b.kind == COMPOUND:  # of two compounds, the smaller
         return any_part_hits(b, a, rule)
+    if b.kind == GRID:
+        return grid_intersects(b, a, rule, geom_intersects)
     if has_closed_form(b.kind):
         gap = closed_form(a, b, rule.margin)
         # Without an area, overlap in the closed form does not show that interiors meet.

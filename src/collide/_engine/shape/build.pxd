@@ -8,24 +8,33 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport (
-    AABB, box_around, box_holds, edge_box, empty_box, magnitude, merged,
+    AABB, box_around, box_holds, edge_box, empty_box, is_empty, magnitude, merged,
 )
 from collide._engine.base.constants cimport EPSILON, MAX_MAGNITUDE, MAX_UNCUT_VERTICES
 from collide._engine.base.memory cimport allocate
+from collide._engine.base.platform cimport load_pointer, publish_pointer
 from collide._engine.base.predicates cimport orient
 from collide._engine.base.rotation cimport Pose, posed
+from collide._engine.base.shared cimport Shared, drop_owner
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, greater, length, lesser, minus, sign, vec,
 )
+from collide._engine.grid.cells cimport Cells, retain_cells
+from collide._engine.grid.grid cimport (
+    free_patch_table, grid_is_valid, lattice_of, scaled_cells, scaled_first_cell, shape_grid,
+)
+from collide._engine.grid.outline cimport Border, trace_border
+from collide._engine.grid.window cimport Lattice
 from collide._engine.shape.fields cimport (
     Fields, axis_of, box_reaching, fields_are_valid, fields_of, posed_fields, rect_as_obb,
 )
 from collide._engine.shape.geom cimport (
-    Geom, clear, edge_end, is_axis_aligned, part_count, part_of, shape_primitive, vertices,
+    Caches, Geom, clear, edge_end, is_axis_aligned, part_count, part_of, shape_primitive, vertices,
 )
+from collide._engine.shape.items cimport caches_of
 from collide._engine.shape.kind cimport (
-    CAPSULE, CIRCLE, COMPOUND, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT, is_line_kind,
+    CAPSULE, CIRCLE, COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT, is_line_kind,
     is_primitive,
 )
 
@@ -41,18 +50,26 @@ cdef inline void set_primitive(Geom* g, int kind, Fields fields) noexcept nogil:
     set_turned_primitive(g, kind, fields, axis_of(kind, fields))
 
 
+cdef inline void discard(Geom* g) noexcept nogil:
+    """Frees a shape that is on the heap, if there is one."""
+    if g != NULL:
+        release(g)
+        free(g)
+
+
 cdef inline void drop_caches(Geom* g) noexcept nogil:
     if g.caches == NULL:
         return
-    if g.caches.pieces != NULL:
-        release(g.caches.pieces)
+    discard(g.caches.pieces)
+    discard(g.caches.border)
+    if g.kind == GRID:
+        free_patch_table(g.caches.patches, g.cells.level)
     if g.caches.outline != NULL:
         release(&g.caches.outline.polygon)
     free(g.caches.outline)
     free(g.caches.region)
     free(g.caches.round_parts)
     free(g.caches.area)
-    free(g.caches.pieces)
     free(g.caches.bvh)
     free(g.caches.ray_grid)
     free(g.caches.point_grid)
@@ -71,6 +88,7 @@ cdef inline void release(Geom* g) noexcept nogil:
     elif g.ring != NULL:
         free(g.ring)
         free(g.following)
+    drop_owner(<Shared*>g.cells)
     clear(g)
     g.box = empty_box()
 
@@ -167,6 +185,44 @@ cdef inline void finish_compound(Geom* g) noexcept nogil:
     g.fields.angles.lowest, g.fields.angles.highest = lowest, highest
 
 
+cdef inline void set_grid(Geom* g, Cells* cells, Fields first_cell) noexcept nogil:
+    """It takes over a reference to `cells`."""
+    release(g)
+    shape_grid(g, cells, first_cell)
+
+
+cdef inline int set_border(Geom* polygon, const Geom* grid) except -1 nogil:
+    cdef Lattice lattice = lattice_of(grid)
+    cdef Border border
+    try:
+        trace_border(grid.cells, &lattice, &border)
+        reserve_outline(polygon, POLYGON, border.count, border.following[border.count - 1] != 0)
+        memcpy(polygon.ring, border.ring, border.count * sizeof(Vec))
+        if polygon.following != NULL:
+            memcpy(polygon.following, border.following, border.count * sizeof(int))
+    finally:
+        free(border.ring)
+        free(border.following)
+    finish_outline(polygon)
+    return 0
+
+
+cdef inline const Geom* grid_outline(const Geom* grid) except NULL nogil:
+    """For a grid that is not empty: a polygon with the fill on the left of every edge."""
+    cdef Caches* caches = caches_of(grid)
+    cdef Geom* polygon
+    if load_pointer(&caches.border) == NULL:
+        polygon = <Geom*>allocate(1, sizeof(Geom))
+        clear(polygon)
+        try:
+            set_border(polygon, grid)
+            publish_pointer(&caches.border, polygon)
+        finally:
+            if load_pointer(&caches.border) != polygon:
+                discard(polygon)
+    return <Geom*>load_pointer(&caches.border)
+
+
 cdef inline int reserve_like(Geom* target, const Geom* g) except -1 nogil:
     """Gives the target the rings or parts of `g`, without their coordinates."""
     cdef int i
@@ -188,6 +244,9 @@ cdef inline int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
     cdef int i
     if is_primitive(g.kind):
         set_turned_primitive(copy, g.kind, g.fields, g.axis)
+        return 0
+    if g.kind == GRID:
+        set_grid(copy, retain_cells(g.cells), g.fields)
         return 0
     reserve_like(copy, g)
     if g.kind == COMPOUND:
@@ -221,6 +280,12 @@ cdef inline int place_part(Geom* placed, const Geom* part, const Pose* pose) exc
     return 0
 
 
+cdef inline int placed_kind(const Geom* g, double angle) noexcept nogil:
+    if angle != 0 and g.kind == RECT:
+        return ORIENTED_BOX
+    return POLYGON if angle != 0 and g.kind == GRID and not is_empty(g.box) else g.kind
+
+
 cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
     cdef int i
     cdef Fields unturned
@@ -231,6 +296,10 @@ cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except
                              pose.axis)
     elif is_primitive(g.kind):
         set_primitive(placed, g.kind, posed_fields(g.kind, g.fields, pose[0]))
+    elif placed_kind(g, pose.angle) == GRID:
+        set_grid(placed, retain_cells(g.cells), posed_fields(GRID, g.fields, pose[0]))
+    elif g.kind == GRID:
+        place_geom(placed, grid_outline(g), pose)
     elif g.kind == COMPOUND:
         reserve_like(placed, g)
         for i in range(g.count):
@@ -294,6 +363,9 @@ cdef inline int scale_geom(Geom* scaled, const Geom* g, Vec factors) except -1 n
     if is_primitive(g.kind) and not sheared:
         set_primitive(scaled, g.kind, scaled_fields(g, factors))
         return 0
+    if g.kind == GRID:
+        set_grid(scaled, scaled_cells(g.cells, factors), scaled_first_cell(g, factors))
+        return 0
     reserve_like(scaled, g)
     if g.kind == COMPOUND:
         for i in range(g.count):
@@ -321,6 +393,8 @@ cdef inline bint is_valid(const Geom* g) noexcept nogil:
     cdef int i
     if is_primitive(g.kind):
         return fields_are_valid(g.kind, g.fields)
+    if g.kind == GRID:
+        return grid_is_valid(g)
     if g.kind != COMPOUND:
         return magnitude(g.box) <= MAX_MAGNITUDE
     for i in range(g.count):

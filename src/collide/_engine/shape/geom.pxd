@@ -1,5 +1,5 @@
-# A shape as a C struct. Every shape but a compound is an outline of edges, which may be filled,
-# and a radius around it. A compound is a flat array of such shapes.
+# A shape as a C struct. Most shapes are an outline of edges, which may be filled, and a radius
+# around it. A grid has cells instead, and no vertices. A compound is a flat array of other shapes.
 
 from libc.math cimport fabs
 from libc.stdint cimport int64_t
@@ -8,6 +8,7 @@ from collide._engine.base.aabb cimport AABB, box
 from collide._engine.base.constants cimport MAX_ANGLE
 from collide._engine.base.platform cimport prefetch
 from collide._engine.base.vec cimport Vec, greater
+from collide._engine.grid.cells cimport Cells
 from collide._engine.index.bvh cimport BVH
 from collide._engine.index.point_grid cimport PointGrid
 from collide._engine.index.ray_grid cimport RayGrid
@@ -15,7 +16,7 @@ from collide._engine.shape.fields cimport (
     Fields, obb_corner, obb_is_convex, primitive_box, radius_in, rect_corner,
 )
 from collide._engine.shape.kind cimport (
-    COMPOUND, ORIENTED_BOX, POLYGON, RECT, is_box_kind, is_disc_kind,
+    COMPOUND, GRID, ORIENTED_BOX, POLYGON, RECT, is_box_kind, is_disc_kind,
 )
 
 
@@ -34,6 +35,7 @@ cdef struct Geom:
     int number  # within a compound: the top-level part that this is, or is nested in
     int* following  # each vertex's successor; NULL without holes
     Geom* parts
+    Cells* cells  # of a grid
     Caches* caches
 
 
@@ -53,6 +55,8 @@ cdef struct Caches:
     void* region  # a Region: see `area/region.pxd`
     void* round_parts  # a RoundParts: see `round_parts.pxd`
     double* area  # of a compound with round parts
+    Geom* border  # a grid's outline, as a polygon
+    void* patches  # a grid's pieces: see `grid/pieces.pxd`
     int64_t edge_scans  # how often the edges were scanned for want of a BVH
     int64_t point_scans  # how many points were located without a point-location grid
 
@@ -79,6 +83,10 @@ cdef inline bint is_filled(const Geom* g) noexcept nogil:
     return g.kind == RECT or g.kind == ORIENTED_BOX or g.kind == POLYGON
 
 
+cdef inline bint has_edges(const Geom* g) noexcept nogil:
+    return g.kind != COMPOUND and g.kind != GRID
+
+
 cdef inline bint is_box(const Geom* g) noexcept nogil:
     return is_box_kind(g.kind)
 
@@ -89,7 +97,7 @@ cdef inline bint is_axis_aligned(const Geom* g) noexcept nogil:
 
 cdef inline bint is_convex(const Geom* g) noexcept nogil:
     """Whether the vertices make a point, a segment or a strictly convex ring."""
-    return g.winding != 0 or (g.count <= 2 and g.kind != COMPOUND)
+    return g.winding != 0 or (g.count <= 2 and has_edges(g))
 
 
 cdef inline bint is_degenerate(const Geom* g) noexcept nogil:
@@ -136,7 +144,7 @@ cdef inline bint turns_too_far(const Geom* g, double angle) noexcept nogil:
 cdef inline void clear(Geom* g) noexcept nogil:
     """Makes unset memory a shape that owns nothing."""
     g.kind, g.count, g.winding, g.is_passing, g.radius = COMPOUND, 0, 0, False, 0
-    g.ring, g.following, g.parts, g.caches = NULL, NULL, NULL, NULL
+    g.ring, g.following, g.parts, g.cells, g.caches = NULL, NULL, NULL, NULL, NULL
 
 
 cdef inline void shape_primitive(Geom* g, int kind, Fields f, Vec axis) noexcept nogil:

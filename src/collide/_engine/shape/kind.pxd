@@ -9,6 +9,7 @@ cdef enum Kind:
     CAPSULE
     POLYGON
     POLYLINE
+    GRID
     COMPOUND
 
 
@@ -54,4 +55,6 @@ cdef inline int complexity(int kind) noexcept nogil:
         return 6
     if kind == POLYLINE:
         return 7
-    return 8
+    if kind == GRID:
+        return 8
+    return 9

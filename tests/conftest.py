@@ -3,7 +3,19 @@ from pathlib import Path
 
 import pytest
 
-OPTIONAL = {"PIL", "contourpy", "dask", "matplotlib", "pygame", "pymunk", "shapely", "tqdm"}
+OPTIONAL = {
+    "PIL",
+    "contourpy",
+    "dask",
+    "matplotlib",
+    "pygame",
+    "pymunk",
+    "shapely",
+    "tqdm",
+    "yaml",
+    "backports",
+    "backports.zstd",
+}
 
 
 @pytest.fixture(scope="session")

@@ -65,6 +65,7 @@ __all__ = [
     "Fixture",
     "Grid",
     "Intersection2D",
+    "MapFileError",
     "Nearest",
     "OBBs",
     "Placed",
@@ -85,6 +86,9 @@ __all__ = [
     "Slide",
     "SweepHit",
     "SweepHits",
+    "TiledLayer",
+    "TiledMap",
+    "TiledObject",
     "World",
     "as_shape",
     "closest_points",
@@ -94,6 +98,8 @@ __all__ = [
     "instruction_set",
     "intersects",
     "load_bodies",
+    "load_occupancy_map",
+    "load_tiled",
     "pairs",
     "raycast",
     "save_bodies",
@@ -111,8 +117,14 @@ _LAZY = {
     "BodyFileError": "collide.formats.loading",
     "Fixture": "collide.formats.fixture",
     "Intersection2D": "collide.cocos",
+    "MapFileError": "collide.formats.maps.files",
+    "TiledLayer": "collide.formats.maps.layers",
+    "TiledMap": "collide.formats.maps.layers",
+    "TiledObject": "collide.formats.maps.layers",
     "as_shape": "collide._interop.convert",
     "load_bodies": "collide.formats.loading",
+    "load_occupancy_map": "collide.formats.maps.occupancy",
+    "load_tiled": "collide.formats.maps.tiled",
     "save_bodies": "collide.formats.saving",
     "trace": "collide.formats.tracing",
 }
@@ -125,6 +137,10 @@ if TYPE_CHECKING:
     from collide.formats.body import Body
     from collide.formats.fixture import Fixture
     from collide.formats.loading import Bodies, BodyFileError, load_bodies
+    from collide.formats.maps.files import MapFileError
+    from collide.formats.maps.layers import TiledLayer, TiledMap, TiledObject
+    from collide.formats.maps.occupancy import load_occupancy_map
+    from collide.formats.maps.tiled import load_tiled
     from collide.formats.saving import save_bodies
     from collide.formats.tracing import trace
 else:

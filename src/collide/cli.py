@@ -20,6 +20,7 @@ from collide._support.images import image_size
 from collide._support.text import counted, printable, some
 from collide.formats.body import Body, MissingSizeError, checked_size
 from collide.formats.loading import load_bodies, unique_names
+from collide.formats.maps.overview import drawing_of_map, summary_of_map, summary_text
 from collide.formats.saving import needs_size, save_bodies
 from collide.formats.sprites import find_sprite
 from collide.formats.tracing import trace
@@ -68,7 +69,10 @@ def _message(error: Exception) -> str:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="collide", description="Inspect, test, draw and make body files.")
+    parser = _Parser(
+        prog="collide",
+        description="Inspect, test, draw and make body files, and inspect and draw maps.",
+    )
     version = f"collide {__version__} ({instruction_set} loops)"
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -77,7 +81,9 @@ def _parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
         sub.set_defaults(run=run)
         if reads_file:
-            sub.add_argument("file", metavar="FILE", help="a body file of any known kind")
+            sub.add_argument(
+                "file", metavar="FILE", help="a body file; for info and show, a map too"
+            )
             sub.add_argument(
                 "--units",
                 choices=["pixels", "widths"],
@@ -102,7 +108,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     show = command("show", _show)
-    show.add_argument("names", metavar="BODY", nargs="*", help="draw only these bodies")
+    show.add_argument("names", metavar="BODY", nargs="*", help="draw only these bodies, or layers")
     _add_output(show, "the picture: .png, .jpg, .svg or .pdf")
     _add_size(show, "every sprite's size, in place of the images' own")
     _add_sprites(show)
@@ -151,7 +157,10 @@ def _add_size(parser: argparse.ArgumentParser, help: str) -> None:
 
 
 def _info(args: argparse.Namespace) -> None:
-    """List a file's bodies, and point out their problems."""
+    """List a file's bodies and their problems, or a map's layers."""
+    if summary := summary_of_map(args.file):
+        print(json.dumps(summary, indent=2) if args.json else summary_text(summary))
+        return
     bodies = load_bodies(args.file, units=args.units)
     summaries = [_summary(body) for body in bodies.values()]
     if args.json:
@@ -201,13 +210,18 @@ def _hit(args: argparse.Namespace) -> None:
 
 
 def _show(args: argparse.Namespace) -> None:
-    """Draw each body over its sprite, with its origin."""
+    """Draw each body over its sprite, with its origin, or draw a map."""
+    from collide._draw.map_picture import render_map
     from collide._draw.sheet import MAX_BODIES, render_sheet
 
     _check_output(args)
     kind = args.output.suffix[1:].lower() or "png"
     if kind not in ("png", "jpg", "jpeg", "svg", "pdf"):
         raise ValueError(f"{args.output}: a picture's name must end in .png, .jpg, .svg or .pdf")
+    if drawn := drawing_of_map(args.file, args.names):
+        write_atomically(args.output, render_map(*drawn, kind))
+        print(printable(f"Drew {counted(len(drawn.layers), 'layer')} in {args.output}"))
+        return
     chosen = _chosen_bodies(args)
     if not chosen:
         raise ValueError(f"{args.file} has no bodies to draw")

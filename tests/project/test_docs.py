@@ -113,5 +113,5 @@ def test_the_manual_has_every_public_member():
     classes = [value for value in (*public.values(), collide.Rect) if isinstance(value, type)]
     members = {name for kind in classes for name in dir(kind) if not name.startswith("_")}
     members -= {*dir(tuple), *dir(dict), *dir(ValueError)}
-    pages = "api.md", "cocos.md", "editor-files.md", "pictures-and-neighbours.md"
+    pages = "api.md", "cocos.md", "editor-files.md", "maps.md", "pictures-and-neighbours.md"
     assert {*public, *members} - names_in_code(*pages) == set()

@@ -70,6 +70,14 @@ def test_the_fleet_roams_a_closed_maze(run):
     assert numbers("# rays get out", output) == [0]
 
 
+def test_the_robot_tours_its_map(run, tmp_path):
+    output = run("robot", picture=tmp_path / "robot.png")
+    driven, nearest = numbers("drove # m, and came no nearer than # m", output)
+    assert driven > 20
+    assert nearest > 0
+    assert (tmp_path / "robot.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_planner_finds_safe_and_unsafe_trajectories(run):
     assert 0 < numbers("# of 128 trajectories are safe", run("planner"))[0] < 128
 

@@ -31,6 +31,10 @@ def render_sheet(
         ax.tick_params(labelsize="x-small")
         ax.locator_params(nbins=4)
         draw_body(body, sprite, ax, size=size)
+    return saved_figure(figure, kind)
+
+
+def saved_figure(figure: Figure, kind: str) -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings():
         # One for each letter of a name that the font lacks; the picture shows a box for it.

@@ -6,13 +6,15 @@ from typing import Any
 
 from collide._core import Circle, Compound, Segment, Shape
 from collide._interop.geojson import from_geojson
+from collide._interop.pygame_masks import from_mask, from_surface
 from collide._support.public import public
 
 
 @public
 def as_shape(obj: Any) -> Shape:
     """The shape for anything with `__geo_interface__`, for GeoJSON as a dict or as text, for
-    pygame's `Rect`, `FRect`, `Circle` and `Line`, or for an (x, y) pair. A shape is itself.
+    pygame's `Rect`, `FRect`, `Circle`, `Line`, `Mask` and `Surface`, or for an (x, y) pair.
+    A shape is itself.
     """
     if isinstance(obj, Shape):
         return obj
@@ -25,12 +27,16 @@ def as_shape(obj: Any) -> Shape:
         return Circle(obj.x, obj.y, obj.r)
     if _has(obj, "ax", "ay", "bx", "by"):
         return Segment(obj.ax, obj.ay, obj.bx, obj.by)
+    if _has(obj, "overlap_mask", "get_size"):
+        return from_mask(obj)
+    if _has(obj, "get_colorkey", "get_size"):
+        return from_surface(obj)
     try:
         return Compound([obj]).parts[0]  # the core knows pairs and pygame's rects
     except TypeError:
         raise TypeError(
             "as_shape takes a shape, an (x, y) pair, GeoJSON, an object with __geo_interface__ "
-            f"or pygame's Rect, Circle or Line, not {type(obj).__name__}"
+            f"or pygame's Rect, Circle, Line, Mask or Surface, not {type(obj).__name__}"
         ) from None
 
 

@@ -1,10 +1,16 @@
 """Optional dependencies are imported where they are used, inside `needs_extra`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 # Named one by one, so that the advice works however collide itself was installed.
-_PACKAGES = {"trace": "pillow contourpy tqdm", "plot": "matplotlib pillow", "pymunk": "pymunk"}
+_PACKAGES = {
+    "trace": "pillow contourpy tqdm",
+    "plot": "matplotlib pillow",
+    "pymunk": "pymunk",
+    "maps": "pyyaml pillow" + (" backports.zstd" if sys.version_info < (3, 14) else ""),
+}
 
 
 @contextmanager

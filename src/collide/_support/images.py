@@ -42,6 +42,13 @@ def image_size(source: Any, extra: str) -> tuple[int, int]:
         return image.size
 
 
+def grey_or_rgba_pixels(source: Any, extra: str) -> NDArray[np.uint8]:
+    """As `rgba_pixels`, but (height, width) for an image of plain greys, which is quicker."""
+    with _opened(source, extra) as image:
+        is_grey = image.mode == "L" and "transparency" not in image.info
+        return np.asarray(image) if is_grey else rgba_pixels(image, extra)
+
+
 def rgba_pixels(source: Any, extra: str) -> NDArray[np.uint8]:
     """(height, width, 4), top row first. A palette's or a colour key's transparency is alpha."""
     with _opened(source, extra) as image:

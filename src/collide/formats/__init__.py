@@ -1,4 +1,4 @@
-"""Body files: one module for each editor, and one `Body` that they share.
+"""Body files: one module for each editor, and one `Body` that they share. Maps are in `maps`.
 
 Loading has three steps. `documents` turns bytes into lists and dicts, within limits. A dialect's
 `schema` then checks the whole file, a field at a time, so that a bad file is refused at once.

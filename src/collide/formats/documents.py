@@ -3,7 +3,7 @@
 import json
 import plistlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import accumulate, chain
 from operator import countOf
 from typing import Any
@@ -76,9 +76,9 @@ def is_json(data: bytes) -> bool:
     return re.match(_LEAD + rb"[\[{]", data) is not None
 
 
-def parse_json(data: bytes) -> Any:
+def parse_json(data: bytes, parse_float: Callable[[str], Any] = float) -> Any:
     try:
-        return json.loads(data, cls=_Decoder)
+        return json.loads(data, cls=_Decoder, parse_float=parse_float)
     except UnicodeDecodeError as error:
         raise DocumentError(f"not UTF-8 text at byte {error.start}: save it as UTF-8") from None
     except ValueError as error:
@@ -91,7 +91,7 @@ class _Decoder(json.JSONDecoder):
         root = super().decode(s)
         if isinstance(root, dict) and strings > len(root) + countOf(map(type, root.values()), str):
             # A key repeats. The hook that keeps both is too slow to use on every file.
-            return json.loads(s, object_pairs_hook=Repeating)
+            return json.loads(s, object_pairs_hook=Repeating, parse_float=self.parse_float)
         return root
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from support.generators import ARRAY_TYPES, FIELDS, PRIMITIVES
 
-from collide import Compound, Polygon, Polygons, Polyline, Shapes
+from collide import Compound, Grid, Polygon, Polygons, Polyline, Shapes
 
 LIMIT = 1e50
 EXTREMES = [0.0, 1.0, 0.1, 1e-9, 1e9, 2.0**31, 2.0**53, 3.5e38, 1e-25, 1e25, 1e49, LIMIT]
@@ -85,8 +85,24 @@ class Draws(random.Random):
             points.sort(key=lambda p: math.atan2(p[1] - y, p[0] - x))
         return points
 
+    def grid(self):
+        """Its sides are often near 64 cells, the width of a word of bits."""
+        sides = [self.choice([0, 1, 2, 3, 5, 8]), self.choice([1, 2, 3, 4, 5, 8, 9, 63, 65])]
+        self.shuffle(sides)
+        share = self.choice([0.1, 0.5, 0.9, 1])
+        cells = np.reshape([self.chance(share) for _ in range(math.prod(sides))], sides).astype(
+            bool
+        )
+        cell_size = self.choice([self.unit, (abs(self.size()), abs(self.size()))])
+        try:
+            return Grid(cells, cell_size, *self.point())
+        except ValueError:  # its cells have no size, or reach past the limit
+            return Grid(cells)
+
     def shape(self, depth=0):
-        kind = self.choice([*PRIMITIVES, Polygon, Polygon, Polyline, Compound])
+        kind = self.choice([*PRIMITIVES, Polygon, Polygon, Polyline, Compound, Grid])
+        if kind is Grid:
+            return self.grid()
         if kind is Compound and depth < 2:
             count = self.choice([0, 1, 2, 3] if depth else [0, 1, 2, 3, 5, 20])
             return Compound([self.shape(depth + 1) for _ in range(count)])

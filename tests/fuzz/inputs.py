@@ -13,7 +13,7 @@ from support.body_files import MAKERS, TEXT_MAKERS, document, encoded
 from support.generators import ARRAY_TYPES, PRIMITIVES
 
 import collide
-from collide import BodyFileError, Compound, Polygon, Polygons, Polyline, Shapes, World
+from collide import BodyFileError, Compound, Grid, Polygon, Polygons, Polyline, Shapes, World
 from collide.cocos import UITransform
 from fuzz.case import REFUSALS, Refused, expect
 from fuzz.queries import ask_world, cocos_call, drawn_world, ray
@@ -55,6 +55,8 @@ def constructors(draw, call):
             (Polygons, [draw.ring(4), draw.ring(4)]),
             (Compound, [draw.shape(1), draw.shape(1)]),
             (Shapes, [[draw.shape(1)], [draw.shape(1)]]),
+            (Grid, [[1, 0], [1, 1]], (1, 2), x, y),
+            (draw.grid().carve, draw.shape(1)),
             (Polygon.hull, draw.ring()),
             (Polygon.regular, x, y, radius, 5, draw.angle()),
             (Polygon.ellipse, x, y, *draw.vector(), 7),
@@ -89,6 +91,13 @@ def arguments(draw, call):
             (world.move, 1, *draw.pose()),
             (world.remove, [0, 1]),
             (world.regroup, [0, 1], [1, 2], 3),
+            (world.reshape, [0, 1], [draw.shape(1), draw.shape(1)]),
+            (lambda *v: World(touching=v[0], margin=v[1]), True, 0.5),
+            (
+                lambda *v: collide.raycast(a, (0, 0), (1, 0), solid=v[0], min_distance=v[1]),
+                False,
+                1,
+            ),
             (world.shape, [0, 1]),
             (world.pose, 2),
             (world.query, a, 1, 0),

@@ -48,6 +48,17 @@ def one_cast(draw, call):
     hit = call(collide.raycast, target, origin, direction, limit)
     if draw.is_exact and call(collide.intersects, target, origin):
         expect(hit and hit.distance == 0, "a ray from inside does not hit at once")
+    least = abs(draw.size())
+    hit = call(
+        collide.raycast,
+        target,
+        origin,
+        direction,
+        limit,
+        solid=draw.chance(0.5),
+        min_distance=least,
+    )
+    expect(not hit or least <= hit.distance <= limit, "raycast: a hit is out of its range")
     call(collide.sweep, mover, draw.vector(), target, **turning(draw))
 
 
@@ -112,6 +123,10 @@ def change_world(world, draw, call):
     if ids:
         changes += [(world.move, ids, *poses.T), (world.move, ids[0], *draw.vector())]
         changes += [(world.remove, ids), (world.regroup, ids, 1, 3)]
+        changes += [
+            (world.reshape, ids[0], draw.shape(1)),
+            (world.reshape, ids, draw.array(len(ids))),
+        ]
         changes += [(world.slide, ids[0], draw.vector())] * 2
     call.attempt(*draw.choice(changes), may_raise=PAST_A_LIMIT)
 
@@ -131,7 +146,7 @@ def ask_world(world, draw, call):
 
 
 def drawn_world(draw, call):
-    world = World()
+    world = World(**rule(draw))
     for _ in range(draw.randrange(12)):
         change_world(world, draw, call)
         if draw.chance(0.3):

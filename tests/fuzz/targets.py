@@ -3,7 +3,7 @@
 import warnings
 from contextlib import suppress
 
-from fuzz import inputs, queries
+from fuzz import grids, inputs, maps, queries
 from fuzz.case import Caller, Refused
 from fuzz.draws import Draws
 
@@ -22,6 +22,9 @@ TARGETS = [
     inputs.blank_objects,
     inputs.body_files,
     inputs.sprites,
+    grids.grids,
+    maps.tiled_maps,
+    maps.occupancy_maps,
 ]
 
 

@@ -44,7 +44,8 @@ SANITIZED = PYTHONPATH="$(CURDIR)/build/sanitize/lib:$(CURDIR)/tests" PYTHONMALL
 
 sanitized: $(VENV)/build.installed $(VENV)/test.installed
 	COLLIDE_SANITIZE=1 $(BIN)/python setup.py --quiet build \
-		--build-base build/sanitize --build-lib build/sanitize/lib
+		--build-base build/sanitize --build-lib build/sanitize/lib \
+		egg_info --egg-base build/sanitize/lib
 
 # Capturing the file descriptors would swallow the report of a sanitizer that stops the process.
 sanitize: sanitized

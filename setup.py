@@ -75,6 +75,11 @@ class BuildExtensions(build_ext):
         self.is_stripped = not self.inplace
         self.parallel = self.parallel or JOBS
 
+    def run(self):
+        super().run()
+        if self.inplace:
+            self.run_command("egg_info")  # so that Numba finds our entry point in the source tree
+
     def flags(self, module):
         """Those for the compiler, and those for the linker."""
         if self.compiler.compiler_type == "msvc":

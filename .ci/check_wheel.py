@@ -9,20 +9,24 @@ import zipfile
 from pathlib import Path
 
 MAX_BYTES = 2_000_000
+SHIPPED = ("*.py", "*.pyi", "py.typed", "collide/__init__.pxd", "capi/*.pxd", "capi/*.h")
 SOURCE = Path(__file__).parents[1] / "src"
 
 
 def faults_of(wheel, checks_size=True):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if name.startswith("collide/")}
+        entry_points = b"".join(
+            archive.read(name) for name in archive.namelist() if name.endswith("entry_points.txt")
+        )
     plain = {name for name in names if not name.endswith((".so", ".pyd", "/"))}
     wanted = {
-        path.relative_to(SOURCE).as_posix()
-        for pattern in ("*.py", "*.pyi", "py.typed")
-        for path in SOURCE.rglob(pattern)
+        path.relative_to(SOURCE).as_posix() for pattern in SHIPPED for path in SOURCE.rglob(pattern)
     }
     yield from (f"lacks {name}" for name in sorted(wanted - plain))
     yield from (f"has no use for {name}" for name in sorted(plain - wanted))
+    if b"[numba_extensions]" not in entry_points:
+        yield "lacks Numba's entry point"
     if checks_size and wheel.stat().st_size > MAX_BYTES:
         yield f"is over the limit of {MAX_BYTES:,} bytes"
 

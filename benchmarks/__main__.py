@@ -5,7 +5,18 @@ from importlib import import_module
 from benchmarks import report
 from benchmarks.harness import ROWS, measure
 
-TOPICS = ["overlap", "all_pairs", "measures", "casts", "world", "growth", "jobs", "memory", "files"]
+TOPICS = [
+    "overlap",
+    "all_pairs",
+    "measures",
+    "casts",
+    "world",
+    "growth",
+    "jobs",
+    "compiled",
+    "memory",
+    "files",
+]
 
 
 def main():

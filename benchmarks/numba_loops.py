@@ -74,3 +74,20 @@ def obb_pairs_by_scene(scenes):
                     found[total, 0], found[total, 1], found[total, 2] = scene, i, j
                     total += 1
     return found[:total]
+
+
+@compiled
+def edges_meet_discs(edges, discs):
+    """Tries each edge's nearest point to each disc, and stops at the first hit."""
+    hits = np.zeros(len(edges), np.bool_)
+    for i in range(len(edges)):
+        x, y = edges[i, 0], edges[i, 1]
+        dx, dy = edges[i, 2] - x, edges[i, 3] - y
+        scale = 1 / (dx * dx + dy * dy)
+        for j in range(len(discs)):
+            cx, cy = discs[j, 0] - x, discs[j, 1] - y
+            along = min(max((cx * dx + cy * dy) * scale, 0.0), 1.0)
+            if (cx - along * dx) ** 2 + (cy - along * dy) ** 2 <= discs[j, 2] ** 2:
+                hits[i] = True
+                break
+    return hits

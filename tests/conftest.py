@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 OPTIONAL = {
+    "Cython",
+    "numba",
+    "setuptools",
     "PIL",
     "contourpy",
     "dask",

@@ -45,6 +45,7 @@ from collide._core import (
     sweep,
 )
 from collide._records import Events, Nearest, Slide
+from collide._support.headers import get_include
 from collide._support.public import publish_functions
 
 __version__ = "0.1.0"
@@ -95,6 +96,7 @@ __all__ = [
     "contact",
     "contains",
     "distance",
+    "get_include",
     "instruction_set",
     "intersects",
     "load_bodies",

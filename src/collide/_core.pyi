@@ -17,9 +17,11 @@ from collide._bindings.world.world import *
 INSTRUCTION_SETS: Final[tuple[str, ...]]
 MAX_NESTING: Final[int]
 instruction_set: Final[str]
+c_interface: Final[object]
 
 class BadRowError(ValueError): ...
 
 def ration_allocations(count: int | None) -> int: ...
 
+__pyx_capi__: dict[str, object]
 __test__: object

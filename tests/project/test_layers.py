@@ -8,7 +8,7 @@ PACKAGE = Path(__file__).parents[2] / "src" / "collide"
 
 # From the bottom up, as in docs/architecture.md. A file may use its own layer and those below.
 LAYERS = [
-    "_support _hints _records",
+    "_support _hints _records capi",
     "_engine.base",
     "_engine.index",
     "_engine",
@@ -19,11 +19,12 @@ LAYERS = [
     "_pickles cocos _interop formats",
     "_draw plot",
     "__init__ cli __main__",
+    "_interop.numba",
 ]
 LEVEL = {name: level for level, layer in enumerate(LAYERS) for name in layer.split()}
 
 # These import what is above them, when they are called.
-REACH_UPWARD = {"_repr_svg_", "__geo_interface__"}
+REACH_UPWARD = {"_repr_svg_", "__geo_interface__", "_numba_type_"}
 
 STATEMENT = re.compile(
     r"^(?P<indent> *)(?:from (?P<source>[\w.]+) )?c?import (?P<names>\([^)]*\)|.*)", re.MULTILINE

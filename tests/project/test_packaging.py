@@ -44,7 +44,9 @@ def test_the_wheel_check(tmp_path, name, size, faults):
         for path in (ROOT / "src").rglob("*.py*"):
             if path.suffix in (".py", ".pyi"):
                 archive.writestr(path.relative_to(ROOT / "src").as_posix(), "")
-    assert list(CHECK["faults_of"](wheel)) == ["lacks collide/py.typed", *faults]
+        archive.writestr("collide2d.dist-info/entry_points.txt", "[numba_extensions]")
+    absent = ["__init__.pxd", "capi/__init__.pxd", "capi/collide.h", "capi/header.pxd", "py.typed"]
+    assert list(CHECK["faults_of"](wheel)) == [f"lacks collide/{name}" for name in absent] + faults
 
 
 def test_the_published_page_has_no_dead_links():

@@ -130,14 +130,20 @@ cdef int ray_in_row(const Block* blocks, int row, Ray* ray, double* limit) excep
     return True
 
 
+cdef inline int cast_one_ray(const Geom* target, const Ray* ray, double limit, RayOptions options,
+                             Hit* hit) except -1 nogil:
+    if is_plain_cast(options):
+        return geom_raycast(target, ray, limit, hit)
+    return raycast_with_options(target, ray, limit, options, -1, hit)
+
+
 @cython.final
 @cython.internal
 cdef class RayBatch(CastBatch):
     cdef RayOptions options
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef bint is_plain = is_plain_cast(self.options)
-        cdef bint one_target = is_plain and blocks.source.form == SINGLE
+        cdef bint one_target = is_plain_cast(self.options) and blocks.source.form == SINGLE
         cdef Ray rays[BLOCK_ROWS]
         cdef Hit hits[BLOCK_ROWS]
         cdef double limit
@@ -148,11 +154,8 @@ cdef class RayBatch(CastBatch):
                 hits[row] = no_hit(-1 if one_target else INFINITY)
             elif one_target:
                 hits[row] = no_hit(limit)
-            elif is_plain:
-                geom_raycast(row_geom(blocks, row), rays + row, limit, hits + row)
             else:
-                raycast_with_options(row_geom(blocks, row), rays + row, limit, self.options, -1,
-                                     hits + row)
+                cast_one_ray(row_geom(blocks, row), rays + row, limit, self.options, hits + row)
         if one_target:
             raycast_many(blocks.source.geom, rays, count, hits)
         for row in range(count):
@@ -180,11 +183,7 @@ def raycast(target, origin, direction, max_distance=float("inf"), *, solid=True,
                        *ray_operands(origin, direction, max_distance)])
         return batch.cast(RayHits, workers)
     check_workers(workers)
-    cdef const Geom* g = geom_of(target, "target", &spare)
-    if is_plain_cast(options):
-        geom_raycast(g, &ray, limit, &hit)
-    else:
-        raycast_with_options(g, &ray, limit, options, -1, &hit)
+    cast_one_ray(geom_of(target, "target", &spare), &ray, limit, options, &hit)
     return single_cast(RayHit, &hit)
 
 

@@ -1,0 +1,197 @@
+# The queries of the C interface, and the table in which `capi/collide.h` finds them.
+#
+# Each checks its arguments, calls the kernel that Python's call on one pair does, and copies out
+# the result. A bad value is handed to Python's own reader, so the errors are worded alike.
+# The functions are also marked `api`, which is how Numba looks them up by name.
+
+from cpython.pycapsule cimport PyCapsule_New
+from libc.math cimport fabs
+
+from collide._engine.base.vec cimport Vec, same, vec
+from collide._engine.cast.motion cimport MAX_TURN, Motion, motion_of
+from collide._engine.cast.ray_passes cimport RayOptions
+from collide._engine.cast.raycast cimport Hit, Ray, is_direction, ray_from
+from collide._engine.contact.contact cimport contact_of_meeting
+from collide._engine.contact.manifold cimport Manifold
+from collide._engine.distance.distance cimport geom_distance
+from collide._engine.overlap.contains cimport geom_contains
+from collide._engine.overlap.filters cimport Estimate, circles_gap, is_sure
+from collide._engine.overlap.intersects cimport geom_intersects, meets
+from collide._engine.overlap.rule cimport Rule, rule_of
+from collide._engine.shape.fields cimport Fields, fields_are_valid, fields_of, in_range
+from collide._engine.shape.geom cimport Geom
+from collide._engine.shape.kind cimport CIRCLE
+from collide.capi.header cimport (
+    COLLIDE_CIRCLE, COLLIDE_INTERFACE_VERSION, CollideContact, CollideInterface, CollideRayHit,
+    CollideShape, CollideSweepHit, CollideVec,
+)
+
+
+cdef struct OpenPair:
+    const Geom* a
+    const Geom* b
+    Geom spare_a
+    Geom spare_b
+
+
+cdef inline int open_pair(OpenPair* pair, const CollideShape* a,
+                          const CollideShape* b) except -1 nogil:
+    adopt_thread()
+    pair.a = open_shape(a, &pair.spare_a)
+    pair.b = open_shape(b, &pair.spare_b)
+    return 0
+
+
+cdef inline void close_pair(OpenPair* pair) noexcept nogil:
+    close_shape(&pair.spare_a)
+    close_shape(&pair.spare_b)
+
+
+cdef inline Vec engine_vec(const CollideVec* v) noexcept nogil:
+    return vec(v.x, v.y)
+
+
+cdef inline CollideVec public_vec(Vec v) noexcept nogil:
+    """As in Python's results, a zero has no sign."""
+    return CollideVec(v.x + 0.0, v.y + 0.0)
+
+
+cdef int refuse_rule(bint touching, double margin) except -1 with gil:
+    cdef Rule unused
+    return read_rule(touching, margin, &unused)
+
+
+cdef int any_kinds_intersect(const CollideShape* a, const CollideShape* b, bint touching,
+                             double margin) except -1 nogil:
+    cdef OpenPair pair
+    open_pair(&pair, a, b)
+    if margin != 0 and not (touching and margin > 0 and in_range(margin)):
+        refuse_rule(touching, margin)
+    try:
+        return geom_intersects(pair.a, pair.b, rule_of(touching, margin))
+    finally:
+        close_pair(&pair)
+
+
+cdef inline Fields circle_fields(const CollideShape* shape) noexcept nogil:
+    return fields_of(shape.fields[0], shape.fields[1], shape.fields[2], 0, 0)
+
+
+cdef api int c_intersects(const CollideShape* a, const CollideShape* b, int touching,
+                          double margin) except -1 nogil:
+    """The engine's filter settles two circles in less time than it takes to make their Geoms."""
+    cdef Fields first = circle_fields(a), second = circle_fields(b)
+    cdef Estimate gap
+    if a.kind == COLLIDE_CIRCLE and b.kind == COLLIDE_CIRCLE and touching and margin == 0:
+        gap = circles_gap(first.position, second.position,
+                          first.circle.radius + second.circle.radius)
+        if is_sure(gap) and fields_are_valid(CIRCLE, first) and fields_are_valid(CIRCLE, second):
+            return gap.gap < 0
+    return any_kinds_intersect(a, b, touching, margin)
+
+
+cdef api int c_contains(const CollideShape* a, const CollideShape* b) except -1 nogil:
+    cdef OpenPair pair
+    open_pair(&pair, a, b)
+    try:
+        return geom_contains(pair.a, pair.b)
+    finally:
+        close_pair(&pair)
+
+
+cdef api int c_distance(const CollideShape* a, const CollideShape* b, double* out) except -1 nogil:
+    cdef OpenPair pair
+    open_pair(&pair, a, b)
+    try:
+        out[0] = geom_distance(pair.a, pair.b)
+    finally:
+        close_pair(&pair)
+    return 0
+
+
+cdef api int c_contact(const CollideShape* a, const CollideShape* b,
+                       CollideContact* out) except -1 nogil:
+    cdef OpenPair pair
+    cdef Manifold found
+    open_pair(&pair, a, b)
+    try:
+        if not meets(pair.a, pair.b):
+            return False
+        contact_of_meeting(pair.a, pair.b, &found)
+    finally:
+        close_pair(&pair)
+    out.normal, out.depth = public_vec(found.normal), found.depth
+    out.points[0], out.points[1] = public_vec(found.first), public_vec(found.second)
+    out.point_count = 1 if same(found.first, found.second) else 2
+    return True
+
+
+cdef int refuse_ray(Vec origin, Vec direction, double max_distance,
+                    double min_distance) except -1 with gil:
+    cdef Ray ray
+    read_ray_options(True, min_distance)
+    return read_ray((origin.x, origin.y), (direction.x, direction.y), max_distance, &ray,
+                    &max_distance)
+
+
+cdef api int c_raycast(const CollideShape* target, const CollideVec* origin,
+                       const CollideVec* direction, double max_distance, int solid,
+                       double min_distance, CollideRayHit* out) except -1 nogil:
+    cdef Vec start = engine_vec(origin), way = engine_vec(direction)
+    cdef Geom spare
+    cdef Hit hit
+    adopt_thread()
+    if not (is_point(start) and is_direction(way) and max_distance >= 0
+            and in_range(min_distance) and min_distance >= 0):
+        refuse_ray(start, way, max_distance, min_distance)
+    cdef RayOptions options = RayOptions(solid != 0, min_distance)
+    cdef Ray ray = ray_from(start, way)
+    cdef const Geom* g = open_shape(target, &spare)
+    try:
+        cast_one_ray(g, &ray, max_distance, options, &hit)
+    finally:
+        close_shape(&spare)
+    out[0] = CollideRayHit(hit.reached, public_vec(hit.point), public_vec(hit.normal), hit.index)
+    return hit.index >= 0
+
+
+cdef int refuse_motion(Vec move, double turn, const CollideVec* pivot) except -1 with gil:
+    cdef Motion unused
+    return read_motion((move.x, move.y), turn, None if pivot == NULL else (pivot.x, pivot.y),
+                       &unused)
+
+
+cdef api int c_sweep(const CollideShape* a, const CollideVec* motion, const CollideShape* b,
+                     double turn, const CollideVec* pivot, CollideSweepHit* out) except -1 nogil:
+    cdef Vec move = engine_vec(motion), centre = vec(0, 0) if pivot == NULL else engine_vec(pivot)
+    cdef OpenPair pair
+    cdef Hit hit
+    open_pair(&pair, a, b)
+    if not (is_point(move) and is_point(centre) and fabs(turn) <= MAX_TURN
+            and (turn == 0 or pivot != NULL)):
+        refuse_motion(move, turn, pivot)
+    try:
+        sweep_naming_cells(pair.a, motion_of(move, turn, centre), pair.b, &hit)
+    finally:
+        close_pair(&pair)
+    out[0] = CollideSweepHit(hit.reached, public_vec(hit.point), public_vec(hit.normal), hit.index)
+    return hit.index >= 0
+
+
+cdef CollideInterface c_functions = CollideInterface(
+    version=COLLIDE_INTERFACE_VERSION,
+    from_python=c_from_python,
+    to_python=c_to_python,
+    take_error=c_take_error,
+    check=c_check,
+    place=c_place,
+    release=c_release,
+    bounds=c_bounds,
+    intersects=c_intersects,
+    contains=c_contains,
+    distance=c_distance,
+    contact=c_contact,
+    raycast=c_raycast,
+    sweep=c_sweep,
+)
+c_interface = PyCapsule_New(&c_functions, b"collide._core.c_interface", NULL)

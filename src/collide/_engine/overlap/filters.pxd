@@ -7,9 +7,9 @@
 
 from libc.math cimport fabs
 
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.constants cimport EPSILON, TINY
 from collide._engine.base.rotation cimport ROUGH
-from collide._engine.base.vec cimport Vec, cross, dot, greater, lesser, minus, vec
+from collide._engine.base.vec cimport Vec, advanced, clamp, cross, dot, greater, lesser, minus, vec
 from collide._engine.shape.fields cimport Fields, half_size
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport RECT
@@ -61,6 +61,15 @@ cdef inline double frame_size(OBBFrame f) noexcept nogil:
 cdef inline Estimate circles_gap(Vec a, Vec b, double reach) noexcept nogil:
     cdef double squared = dot(minus(a, b), minus(a, b)), limit = reach * reach
     return estimate(squared - limit, 8 * EPSILON * (squared + limit))
+
+
+cdef inline Estimate edge_circle_gap(Vec start, Vec end, Vec centre, double reach) noexcept nogil:
+    cdef Vec along = minus(end, start), offset = minus(centre, start)
+    cdef double share = clamp(dot(offset, along) / greater(dot(along, along), TINY), 0, 1)
+    cdef Vec away = advanced(offset, along, -share)
+    # `away` errs by under 8 EPSILONs of this size, and is no longer than it.
+    cdef double size = fabs(offset.x) + fabs(offset.y) + fabs(along.x) + fabs(along.y) + reach
+    return estimate(dot(away, away) - reach * reach, 32 * EPSILON * size * size + 1e-280)
 
 
 cdef inline Vec joint_half_size(OBBFrame a, OBBFrame b) noexcept nogil:

@@ -289,3 +289,10 @@ def test_prange_and_the_cache_in_fresh_processes(tmp_path):
             "[1.0, -1.0, 3.0, -1.0, 5.0, -1.0]",
             cache_hits,
         ]
+
+
+def test_fastmath_keeps_the_checks():
+    make = njit(lambda x: Circle(x, 0, 1).x, fastmath=True)
+    assert make(2.0) == 2
+    with pytest.raises(ValueError, match="x must be finite"):
+        make(math.nan)

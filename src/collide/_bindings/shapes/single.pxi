@@ -23,6 +23,7 @@ from collide._engine.shape.kind cimport (
     is_primitive,
 )
 
+import sys
 from itertools import islice
 from operator import index
 
@@ -35,6 +36,7 @@ cdef inline const Geom* geom_of(object value, str name, Geom* spare) except NULL
 
 
 MAX_NESTING = MAX_COMPOUND_DEPTH  # for the readers that are written in Python
+cdef object numba_type = None  # known once Numba has asked for it
 
 # The default of an argument whose absence matters.
 cdef object OMITTED = object()
@@ -98,6 +100,17 @@ cdef class Shape:
         """The shape as a GeoJSON geometry. A shape with a radius has none."""
         from collide._interop.geojson import to_geojson
         return to_geojson(self)
+
+    @property
+    def _numba_type_(self):
+        """Numba asks for this first, and takes microseconds to type an argument without it."""
+        global numba_type
+        if numba_type is None:
+            if "numba" not in sys.modules:
+                raise AttributeError("_numba_type_")
+            from collide._interop.numba import SHAPE
+            numba_type = SHAPE
+        return numba_type
 
     @property
     def bounds(self):

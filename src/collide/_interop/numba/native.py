@@ -11,6 +11,7 @@ from numba.extending import get_cython_function_address, intrinsic, register_jit
 from collide import _core
 
 INT = ir.IntType(32)
+BITS = ir.IntType(64)
 DOUBLE = ir.DoubleType()
 ADDRESS = cgutils.voidptr_t
 

@@ -12,7 +12,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.extending import infer_getattr, lower_builtin, lower_getattr
 
 from collide import _core
-from collide._interop.numba.native import DOUBLE, checked_call
+from collide._interop.numba.native import BITS, DOUBLE, checked_call
 from collide._interop.numba.parameters import (
     FLAG,
     NUMBER,
@@ -95,15 +95,23 @@ def define(python_callable: Any, function: Function, lower: Lowering) -> None:
     SUPPORTED.append(python_callable)
 
 
+def is_surely_valid(builder: Any, name: str, field: Any) -> Any:
+    """Read as unsigned integers, doubles of one sign are in order, with NaN last.
+
+    The sign is the top bit. Comparing so is quick, and holds under Numba's `fastmath` too, which
+    assumes that no double is NaN.
+    """
+    bits, limit = builder.bitcast(field, BITS), DOUBLE(SURELY_VALID).bitcast(BITS)
+    if name != "radius":
+        bits = builder.and_(bits, BITS(2**63 - 1))
+    return builder.icmp_unsigned("<=", bits, limit)
+
+
 def define_constructor(kind: type, names: tuple[str, ...]) -> None:
     def construct(context: Any, builder: Any, fields: list[Any]) -> Any:
         is_plain = cgutils.true_bit
         for name, field in zip(names, fields, strict=True):
-            lowest = 0 if name == "radius" else -SURELY_VALID
-            is_plain = builder.and_(is_plain, builder.fcmp_ordered(">=", field, DOUBLE(lowest)))
-            is_plain = builder.and_(
-                is_plain, builder.fcmp_ordered("<=", field, DOUBLE(SURELY_VALID))
-            )
+            is_plain = builder.and_(is_plain, is_surely_valid(builder, name, field))
         shape = make_primitive(context, builder, kind, fields)._getvalue()
         with cgutils.if_unlikely(builder, builder.not_(is_plain)):
             checked_call(context, builder, "check", [cgutils.alloca_once_value(builder, shape)])

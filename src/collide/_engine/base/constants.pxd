@@ -8,6 +8,8 @@ cdef extern from * nogil:
     const double MAX_ANGLE "1e9"
     # Stands in for zero in a divisor.
     const double TINY "1e-300"
+    # Covers what underflow, and TINY as a divisor, do to a squared length.
+    const double UNDERFLOW_ERROR "1e-280"
 
 
 # Convex decomposition.
@@ -52,6 +54,10 @@ cdef enum:
     FEW_EDGES = 24
     # Above this many parts, casts repay the building of a ray grid.
     MANY_PARTS = 32
+    # Overlap tests repay it too, once there has been one for every so many parts.
+    PARTS_PER_GRID_SEARCH = 2
+    # A box that spans more of its cells than this is quicker in the BVH.
+    MAX_CELLS_ACROSS = 4
     # An outline's index costs about as much to build as this many scans of its edges.
     SCANS_PER_BVH = 12
     SCANS_PER_POINT_GRID = 96

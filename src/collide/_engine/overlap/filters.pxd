@@ -7,7 +7,7 @@
 
 from libc.math cimport fabs
 
-from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.constants cimport EPSILON, TINY, UNDERFLOW_ERROR
 from collide._engine.base.rotation cimport ROUGH
 from collide._engine.base.vec cimport Vec, advanced, clamp, cross, dot, greater, lesser, minus, vec
 from collide._engine.shape.fields cimport Fields, half_size
@@ -69,7 +69,7 @@ cdef inline Estimate edge_circle_gap(Vec start, Vec end, Vec centre, double reac
     cdef Vec away = advanced(offset, along, -share)
     # `away` errs by under 8 EPSILONs of this size, and is no longer than it.
     cdef double size = fabs(offset.x) + fabs(offset.y) + fabs(along.x) + fabs(along.y) + reach
-    return estimate(dot(away, away) - reach * reach, 32 * EPSILON * size * size + 1e-280)
+    return estimate(dot(away, away) - reach * reach, 32 * EPSILON * size * size + UNDERFLOW_ERROR)
 
 
 cdef inline Vec joint_half_size(OBBFrame a, OBBFrame b) noexcept nogil:

@@ -1,11 +1,11 @@
 # Whether two shapes meet. Exact.
 #
-# AABBs go first, then the floating-point filters for circles and boxes, then SAT for small convex
+# AABBs go first, then the floating-point filters for simple kinds, then SAT for small convex
 # shapes. The general test rests on this: two shapes meet if their outlines come within the sum
 # of their radii, and otherwise only if one holds a whole ring of the other, which any one vertex
 # of that ring shows. A compound meets what any of its parts meets.
 
-from collide._engine.base.aabb cimport boxes_meet, centre_of, magnitude, safely_grown
+from collide._engine.base.aabb cimport AABB, boxes_meet, centre_of, magnitude, safely_grown
 from collide._engine.base.constants cimport EPSILON, FEW_EDGES, MAX_SAT_WORK, PAIR_WORK, TINY
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport APART, TOUCHING, reach_of
@@ -14,8 +14,13 @@ from collide._engine.base.vec cimport Vec, dot, largest, lesser, minus, negated
 from collide._engine.contact.manifold cimport furthest
 from collide._engine.grid.overlap cimport grid_intersects
 from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.index.cell_search cimport (
+    CellCursor, is_home_cell, next_in_cells, start_in_cells,
+)
+from collide._engine.index.ray_grid cimport RayGrid
 from collide._engine.overlap.filters cimport (
-    Estimate, circles_gap, estimate, frame_of, is_sure, obb_circle_gap, obb_sat_gap,
+    Estimate, circles_gap, edge_circle_gap, estimate, frame_of, is_sure, obb_circle_gap,
+    obb_sat_gap,
 )
 from collide._engine.overlap.interior cimport interiors_meet
 from collide._engine.overlap.outline cimport (
@@ -24,9 +29,12 @@ from collide._engine.overlap.outline cimport (
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, is_axis_aligned, is_convex, vertices
-from collide._engine.shape.items cimport Nearby, narrow_to_shape, next_nearby, start_nearby
+from collide._engine.shape.items cimport (
+    Nearby, find_ray_grid, narrow_to_shape, next_nearby, start_nearby,
+)
 from collide._engine.shape.kind cimport (
-    COMPOUND, GRID, POLYGON, RECT, complexity, has_closed_form, is_disc_kind,
+    COMPOUND, GRID, POLYGON, RECT, complexity, has_closed_form, is_disc_kind, is_line_kind,
+    is_primitive,
 )
 
 
@@ -34,6 +42,9 @@ cdef inline Estimate closed_form(const Geom* a, const Geom* b, double margin) no
     """For two kinds that have one, the simpler first."""
     if is_disc_kind(b.kind):
         return circles_gap(a.corners[0], b.corners[0], a.radius + b.radius + margin)
+    if is_line_kind(b.kind):
+        return edge_circle_gap(b.corners[0], b.corners[1], a.corners[0],
+                               a.radius + b.radius + margin)
     if is_disc_kind(a.kind):
         return obb_circle_gap(frame_of(b), a.corners[0], a.radius + margin)
     cdef Estimate gap = obb_sat_gap(frame_of(a), frame_of(b))
@@ -80,10 +91,30 @@ cdef inline int closed_shapes_meet(const Geom* a, const Geom* b, double margin) 
     return outlines_gap(a, b, &reach, 0) <= 0
 
 
+cdef inline int any_in_cells_hits(CellCursor* cells, const Geom* compound, const Geom* other,
+                                  Rule rule) except -1 nogil:
+    cdef const Geom* part
+    cdef int item
+    while (item := next_in_cells(cells)) != NO_ITEM:
+        check_interrupt(PAIR_WORK)
+        part = compound.parts + item
+        # To test a primitive twice is cheaper than to ask whether it has come before.
+        if ((is_primitive(part.kind) and is_primitive(other.kind) or is_home_cell(cells, part.box))
+                and geom_intersects(part, other, rule)):
+            return True
+    return False
+
+
 cdef inline int any_part_hits(const Geom* compound, const Geom* other, Rule rule) except -1 nogil:
     cdef Nearby parts
     cdef int part
-    start_nearby(&parts, compound, safely_grown(other.box, rule.margin))
+    cdef AABB near = safely_grown(other.box, rule.margin)
+    cdef const RayGrid* grid
+    cdef CellCursor cells
+    find_ray_grid(compound, &grid)
+    if grid != NULL and start_in_cells(&cells, grid, near):
+        return any_in_cells_hits(&cells, compound, other, rule)
+    start_nearby(&parts, compound, near)
     narrow_to_shape(&parts, other, rule.margin)
     while (part := next_nearby(&parts)) != NO_ITEM:
         check_interrupt(PAIR_WORK)
@@ -102,7 +133,7 @@ cdef inline int geom_intersects(const Geom* a, const Geom* b, Rule rule) except 
         return any_part_hits(b, a, rule)
     if b.kind == GRID:
         return grid_intersects(b, a, rule, geom_intersects)
-    if has_closed_form(b.kind):
+    if has_closed_form(b.kind) or (is_disc_kind(a.kind) and is_line_kind(b.kind)):
         gap = closed_form(a, b, rule.margin)
         # Without an area, overlap in the closed form does not show that interiors meet.
         if is_sure(gap) and (rule.touching or gap.gap > 0 or (

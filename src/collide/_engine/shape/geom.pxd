@@ -58,6 +58,7 @@ cdef struct Caches:
     Geom* border  # a grid's outline, as a polygon
     void* patches  # a grid's pieces: see `grid/pieces.pxd`
     int64_t edge_scans  # how often the edges were scanned for want of a BVH
+    int64_t part_searches  # how often the parts were searched for want of a ray grid
     int64_t point_scans  # how many points were located without a point-location grid
 
 

@@ -9,8 +9,8 @@ from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, boxes_meet, edge_box
 from collide._engine.base.constants cimport (
-    FEW_CORNERS, FEW_EDGES, FEW_PARTS, MANY_PARTS, NEEDLE_ASPECT, SCANS_PER_BVH,
-    SCANS_PER_POINT_GRID,
+    FEW_CORNERS, FEW_EDGES, FEW_PARTS, MANY_PARTS, NEEDLE_ASPECT, PARTS_PER_GRID_SEARCH,
+    SCANS_PER_BVH, SCANS_PER_POINT_GRID,
 )
 from collide._engine.base.memory cimport allocate, allocate_zeros
 from collide._engine.base.platform cimport add_atomically, load_pointer, publish_pointer
@@ -113,6 +113,18 @@ cdef inline const RayGrid* ray_grid_of(const Geom* g) except NULL nogil:
         index_for_casts(g)
         caches = caches_of(g)
     return <RayGrid*>load_pointer(&caches.ray_grid)
+
+
+cdef inline int find_ray_grid(const Geom* g, const RayGrid** grid) except -1 nogil:
+    """For an overlap test. Sets `grid` to NULL until there have been enough to repay one."""
+    cdef Caches* caches = <Caches*>load_pointer(<void*>&g.caches)
+    grid[0] = NULL
+    if caches != NULL and has_many_parts(g):
+        grid[0] = <RayGrid*>load_pointer(&caches.ray_grid)
+        if grid[0] == NULL and add_atomically(&caches.part_searches,
+                                              PARTS_PER_GRID_SEARCH) >= g.count:
+            grid[0] = ray_grid_of(g)
+    return 0
 
 
 cdef inline int find_bvh(const Geom* g, const BVH** tree) except -1 nogil:

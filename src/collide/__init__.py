@@ -44,7 +44,7 @@ from collide._core import (
     raycast,
     sweep,
 )
-from collide._records import Events, Nearest, Slide
+from collide._records import Events, Nearest, Slide, Slides, Walk, Walks
 from collide._support.headers import get_include
 from collide._support.public import publish_functions
 
@@ -85,11 +85,14 @@ __all__ = [
     "ShapeArray",
     "Shapes",
     "Slide",
+    "Slides",
     "SweepHit",
     "SweepHits",
     "TiledLayer",
     "TiledMap",
     "TiledObject",
+    "Walk",
+    "Walks",
     "World",
     "as_shape",
     "closest_points",

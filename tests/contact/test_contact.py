@@ -35,6 +35,7 @@ from collide import (
     Rect,
     Segment,
     contact,
+    contains,
     distance,
     intersects,
 )
@@ -51,6 +52,17 @@ def move_of(found):
     return np.multiply(found.normal, found.depth)
 
 
+def is_midway(a, b, found, point, size):
+    """Between the two surfaces that the move brings together."""
+    half = move_of(found) / 2
+    return max(distance(a, tuple(point + half)), distance(b, tuple(point - half))) <= 1e-6 * size
+
+
+def is_at_rim(a, b, point, size):
+    """Where the midway point is outside a shape, one at the rim of the overlap stands in."""
+    return not all(contains(shape, Circle(*point, 1e-6 * size)) for shape in (a, b))
+
+
 def check_shortest(a, b, size=1):
     """Returns `b` after the move, or None if the shapes are apart."""
     found = contact(a, b)
@@ -63,11 +75,11 @@ def check_shortest(a, b, size=1):
     if found.depth > 1e-9 * size:
         assert intersects(a, b.at(*SHORTER_MOVES * found.depth)).all(), (a, b)
     assert contact(b, a).depth == pytest.approx(found.depth, abs=1e-9 * size), (a, b)
-    # A contact point is midway between the two surfaces that the move brings together.
     assert len(found.points) in (1, 2)
     for point in found.points:
-        assert distance(a, tuple(point + move_of(found) / 2)) <= 1e-6 * size, (a, b)
-        assert distance(b, tuple(point - move_of(found) / 2)) <= 1e-6 * size, (a, b)
+        assert max(distance(a, point), distance(b, point)) <= 1e-12 * size, (a, b)
+        if {type(a), type(b)} <= {Point, Circle, Rect, OBB, Segment, Capsule}:
+            assert is_midway(a, b, found, point, size) or is_at_rim(a, b, point, size), (a, b)
     return moved
 
 

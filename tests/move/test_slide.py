@@ -283,7 +283,7 @@ def test_it_first_frees_an_object_that_starts_overlapped(name):
     for x, y in [*rng.uniform(0, SIDE, (100, 2)), *rng.integers(0, 2 * SIDE, (100, 2)) / 2]:
         world.move(walker, x, y)
         way_out = collide.contact(Compound(walls), world.shape(walker))
-        position = world.slide(walker, (0, 0)).position
+        position = world.slide(walker, (0, 0), max_push=math.inf).position
         assert not intersects(world.shape(walker), Compound(walls), touching=False)
         assert math.dist(position, (x, y)) == pytest.approx(
             way_out.depth if way_out else 0, abs=1e-9
@@ -337,7 +337,7 @@ def test_the_order_of_walls_with_the_same_bounds_does_not_pick_the_way_out():
         ends = set()
         for _ in range(30):
             world, mover = world_with([walls[k] for k in rng.permutation(4)], walker, 0.5, 0.5)
-            ends.add(tuple(world.slide(mover, (0, 0)).position))
+            ends.add(tuple(world.slide(mover, (0, 0), max_push=1).position))
         [(x, y)] = ends
         assert math.hypot(x - 0.5, y - 0.5) == (0.5 if walker == Point(0, 0) else 0.75)
 

@@ -236,7 +236,7 @@ class Trial:
             t.placed for t in self.things.values() if t is not slider and t.agrees_with(slider)
         ]
         contact = collide.contact(Compound(walls), slider.placed)
-        assert contact is None or contact.depth < 1e-12
+        assert result.stuck or contact is None or contact.depth < 1e-12
 
 
 def rows_of(pairs):

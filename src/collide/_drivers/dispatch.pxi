@@ -2,7 +2,8 @@
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
 
-from collide._engine.base.platform cimport cpu_level
+from collide._engine.base.allowances cimport allowances_rise
+from collide._engine.base.platform cimport cpu_level, require
 from collide._simd.interface cimport Loops
 
 import os
@@ -18,3 +19,5 @@ if instruction_set not in INSTRUCTION_SETS:
     )
 cdef Loops loops = (<Loops*>PyCapsule_GetPointer(
     import_module(f"collide._simd.{instruction_set}").capsule, "collide.Loops"))[0]
+
+require(allowances_rise(), "the multiples of the tolerance keep their order")

@@ -8,9 +8,9 @@ from collide._engine.base.aabb cimport AABB, grown, is_empty, magnitude
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit
 from collide._engine.cast.sweep cimport (
-    Sweep, close_sweep, finish_sweep, geom_sweep, must_look_again, open_sweep, sweep_against,
-    sweep_limit,
+    Sweep, close_sweep, finish_sweep, geom_sweep, open_sweep, sweep_against, sweep_limit,
 )
+from collide._engine.contact.solid cimport solid_of
 from collide._engine.index.best_first cimport moving_probe
 from collide._engine.index.ray_grid cimport suits_ray_grid
 from collide._engine.index.ray_packet cimport PacketCandidate, RayPacket, join_packet, start_packet
@@ -80,13 +80,13 @@ cdef int sweep_shortlist(const Geom* mover, const Motion* motion, const Geom* sc
     cdef const Geom* part
     cdef Sweep search
     cdef int i
-    open_sweep(&search, mover, motion[0])
+    open_sweep(&search, mover, motion[0], solid_of(scene, NULL))
     try:
         for i in range(shortlist.count):
             if shortlist.ranks[i] <= sweep_limit(&search):
                 part = scene.parts + shortlist.parts[i]
                 sweep_against(&search, part, part.number)
-        if sweep_limit(&search) < shortlist.horizon and not must_look_again(&search):
+        if sweep_limit(&search) < shortlist.horizon:
             return finish_sweep(&search, hit)
     finally:
         close_sweep(&search)

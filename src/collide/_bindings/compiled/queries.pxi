@@ -7,10 +7,12 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport fabs
 
+from collide._engine.base.allowances cimport MAX_TURN
 from collide._engine.base.vec cimport Vec, same, vec
-from collide._engine.cast.motion cimport MAX_TURN, Motion, motion_of
+from collide._engine.cast.motion cimport Motion, motion_of
 from collide._engine.cast.ray_passes cimport RayOptions
 from collide._engine.cast.raycast cimport Hit, Ray, is_direction, ray_from
+from collide._engine.cast.sweep cimport geom_sweep
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
 from collide._engine.distance.distance cimport geom_distance
@@ -171,7 +173,7 @@ cdef api int c_sweep(const CollideShape* a, const CollideVec* motion, const Coll
             and (turn == 0 or pivot != NULL)):
         refuse_motion(move, turn, pivot)
     try:
-        sweep_naming_cells(pair.a, motion_of(move, turn, centre), pair.b, &hit)
+        geom_sweep(pair.a, motion_of(move, turn, centre), pair.b, &hit)
     finally:
         close_pair(&pair)
     out[0] = CollideSweepHit(hit.reached, public_vec(hit.point), public_vec(hit.normal), hit.index)

@@ -4,16 +4,15 @@ cimport cython
 from libc.math cimport INFINITY, fabs
 
 from collide._engine.base.aabb cimport AABB, empty_box, is_empty
+from collide._engine.base.allowances cimport MAX_TURN
 from collide._engine.base.vec cimport Vec, vec
-from collide._engine.cast.motion cimport MAX_TURN, Motion, motion_of
+from collide._engine.cast.motion cimport Motion, motion_of
 from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast, raycast_with_options
 from collide._engine.cast.raycast cimport Hit, Ray, geom_raycast, is_direction, no_hit, ray_from
 from collide._engine.cast.sweep cimport geom_sweep
-from collide._engine.grid.squares cimport nearest_cell
 from collide._engine.shape.fields cimport in_range
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.items cimport has_many_parts
-from collide._engine.shape.kind cimport GRID
 from collide._simd.block cimport BLOCK_ROWS, SINGLE, Block, Source
 
 from functools import partial
@@ -215,7 +214,8 @@ cdef list motion_operands(object move, object turn, object pivot):
             points_operand((0.0, 0.0) if pivot is None else pivot, "pivot")]
 
 
-cdef int motion_in_row(const Block* blocks, int row, Motion* motion) except -1 nogil:
+cdef int motion_in_row(const Block* blocks, int row, bint stops_at_penetration,
+                       Motion* motion) except -1 nogil:
     """From the blocks of `motion_operands`. Returns False for an absent row."""
     cdef Vec move = vector_in(blocks, row), pivot = vector_in(blocks + 2, row)
     if is_absent(blocks, row) or is_absent(blocks + 2, row):
@@ -223,6 +223,7 @@ cdef int motion_in_row(const Block* blocks, int row, Motion* motion) except -1 n
     if not (is_point(move) and is_point(pivot) and fabs(blocks[1].field[0][row]) <= MAX_TURN):
         refuse_row()
     motion[0] = motion_of(move, blocks[1].field[0][row], pivot)
+    motion.stops_at_penetration = stops_at_penetration
     return True
 
 
@@ -230,17 +231,11 @@ cdef inline bint is_large_scene(const Source* source) noexcept nogil:
     return source.form == SINGLE and has_many_parts(source.geom)
 
 
-cdef int sweep_naming_cells(const Geom* mover, Motion motion, const Geom* target,
-                            Hit* hit) except -1 nogil:
-    geom_sweep(mover, motion, target, hit)
-    if target.kind == GRID and hit.index >= 0:  # its pieces are rectangles of many cells
-        hit.index = nearest_cell(target, hit.point)
-    return 0
-
-
 @cython.final
 @cython.internal
 cdef class SweepBatch(CastBatch):
+    cdef bint stops_at_penetration
+
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
         cdef Motion motion
         cdef Hit hit
@@ -251,10 +246,10 @@ cdef class SweepBatch(CastBatch):
             return self.run_batched_casts(blocks, start, count)
         for row in range(count):
             if (is_absent(blocks, row) or is_absent(blocks + 1, row)
-                    or not motion_in_row(blocks + 2, row, &motion)):
+                    or not motion_in_row(blocks + 2, row, self.stops_at_penetration, &motion)):
                 hit = no_hit(1)
             else:
-                sweep_naming_cells(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
+                geom_sweep(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
             store_hit(&self.columns, start + row, &hit)
         return 0
 
@@ -267,7 +262,8 @@ cdef class SweepBatch(CastBatch):
         cdef int row
         block_bounds(blocks, count, movers)
         for row in range(count):
-            if is_absent(blocks, row) or not motion_in_row(blocks + 2, row, motions + row):
+            if is_absent(blocks, row) or not motion_in_row(
+                    blocks + 2, row, self.stops_at_penetration, motions + row):
                 movers[row] = empty_box()
         make_shortlists(scene, movers, motions, count, lists)
         for row in range(count):
@@ -278,20 +274,23 @@ cdef class SweepBatch(CastBatch):
         return 0
 
 
-def sweep(a, motion, b, *, turn=0, pivot=None, workers=1):
+def sweep(a, motion, b, *, turn=0, pivot=None, stop_at_penetration=True, workers=1):
     """Where `a`, moving by `motion` and turning by `turn` about `pivot`, first hits `b`; or None.
 
-    Touching while moving along or away is no hit. Starting overlapped is a hit at fraction 0.
+    Touching while moving along or away is no hit. Starting overlapped is a hit at fraction 0,
+    unless `stop_at_penetration` is false and the motion takes `a` no deeper.
     """
     cdef Motion path
     cdef Hit hit
     if (isinstance(a, ShapeArray) or isinstance(b, ShapeArray)
             or not read_motion(motion, turn, pivot, &path)):
         batch = SweepBatch()
+        batch.stops_at_penetration = stop_at_penetration
         batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b"),
                        *motion_operands(motion, turn, pivot)])
         return batch.cast(SweepHits, workers)
     check_workers(workers)
+    path.stops_at_penetration = stop_at_penetration
     mover, target = as_single(a, "a"), as_single(b, "b")
-    sweep_naming_cells(&mover.geom, path, &target.geom, &hit)
+    geom_sweep(&mover.geom, path, &target.geom, &hit)
     return single_cast(SweepHit, &hit)

@@ -41,6 +41,7 @@ def sweep(
     *,
     turn: Number = 0,
     pivot: OnePoint | None = None,
+    stop_at_penetration: bool = True,
     workers: Integer = 1,
 ) -> SweepHit | None: ...
 @overload
@@ -51,6 +52,7 @@ def sweep(
     *,
     turn: Numbers = 0,
     pivot: _Points | None = None,
+    stop_at_penetration: bool = True,
     workers: Integer = 1,
 ) -> SweepHits: ...
 def check_point(name: str, point: object) -> None: ...

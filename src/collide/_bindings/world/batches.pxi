@@ -11,9 +11,10 @@ from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS
 from collide._engine.base.memory cimport Buffer, append
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit, Ray, no_hit
+from collide._engine.cast.sweep cimport find_impact
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.world.queries cimport (
-    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
+    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_nearest,
 )
 from collide._engine.world.scope cimport Scope
 from collide._simd.block cimport Block
@@ -175,6 +176,8 @@ cdef class EveryHitBatch(WorldBatch):
 @cython.final
 @cython.internal
 cdef class ImpactBatch(WorldBatch):
+    cdef bint stops_at_penetration
+
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
         cdef Scope scope
         cdef Motion motion
@@ -182,7 +185,8 @@ cdef class ImpactBatch(WorldBatch):
         cdef int row
         for row in range(count):
             scope, hit = self.scope_for(blocks, row), no_hit(1)
-            if not is_absent(blocks, row) and motion_in_row(blocks + 1, row, &motion):
+            if not is_absent(blocks, row) and motion_in_row(blocks + 1, row,
+                                                            self.stops_at_penetration, &motion):
                 find_impact(&scope, row_geom(blocks, row), motion, &hit)
             store_hit(&self.columns, start + row, &hit)
         return 0
@@ -212,7 +216,9 @@ cdef WorldBatch ray_batch(list rays, bint every_hit, object mask, object ignore)
     return batch
 
 
-cdef WorldBatch sweep_batch(object shapes, list motions, object mask, object ignore):
-    cdef WorldBatch batch = ImpactBatch()
+cdef WorldBatch sweep_batch(object shapes, list motions, bint stops_at_penetration, object mask,
+                            object ignore):
+    cdef ImpactBatch batch = ImpactBatch()
+    batch.stops_at_penetration = stops_at_penetration
     batch.take([shapes_operand(shapes, "shape"), *motions], mask, ignore)
     return batch

@@ -3,7 +3,7 @@
 cimport cython
 cimport numpy as cnp
 from cpython.pythread cimport PyThread_get_thread_ident
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 
 from collide._engine.base.memory cimport Buffer, new_buffer
@@ -13,15 +13,15 @@ from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit, Ray
 from collide._engine.cast.rotating_toi cimport next_step
+from collide._engine.cast.sweep cimport find_impact
 from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.index.proxies cimport Proxy, proxy_at
-from collide._engine.move.slide cimport slide_mover
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.geom cimport Geom
 from collide._engine.world.entry cimport Entry, can_pose, new_object
-from collide._engine.world.hits cimport expect_hits, note_hit, note_step
+from collide._engine.world.hits cimport note_step
 from collide._engine.world.queries cimport (
-    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_impact, find_nearest,
+    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_nearest,
 )
 from collide._engine.world.scope cimport Scope
 from collide._engine.world.store cimport (
@@ -33,15 +33,11 @@ from operator import index
 
 import numpy as np
 
-from collide._records import Events, Nearest, Slide
+from collide._records import Events, Nearest
 
 
 cdef inline bint is_one(object value) except -1:
     return type(value) is int or type(value) is float or not is_many(value, 0)
-
-
-cdef list casts_from(type kind, const Buffer* hits):
-    return [single_cast(kind, <Hit*>hits.items + i) for i in range(hits.count)]
 
 
 cdef class World:
@@ -381,14 +377,16 @@ cdef class World:
         finally:
             free(hits.items)
 
-    def sweep(self, shape, motion, mask=ALL, ignore=None, *, turn=0, pivot=None, workers=1):
+    def sweep(self, shape, motion, mask=ALL, ignore=None, *, turn=0, pivot=None,
+              stop_at_penetration=True, workers=1):
         """As `collide.sweep`, with the id that was hit as `index`. Nothing moves."""
         cdef Scope scope
         cdef Motion path
         cdef Hit hit
         if isinstance(shape, ShapeArray) or not read_motion(motion, turn, pivot, &path):
-            return self.answer(sweep_batch(shape, motion_operands(motion, turn, pivot), mask,
-                                           ignore), workers)
+            return self.answer(sweep_batch(shape, motion_operands(motion, turn, pivot),
+                                           stop_at_penetration, mask, ignore), workers)
+        path.stops_at_penetration = stop_at_penetration
         check_workers(workers)
         cdef Shape mover = as_single(shape, "shape")
         self.lock_scope(&scope, mask, ignore)
@@ -422,38 +420,46 @@ cdef class World:
             free(found.items)
         return Nearest(ids, distances)
 
-    cdef object slide_one(self, int slot, Vec motion, uint64_t mask):
-        cdef Buffer hits = new_buffer()
-        cdef Py_ssize_t i
-        cdef Pose pose
+    cdef object move_objects(self, object ids, object motion, const MoveOptions* options):
+        cdef int64_t wanted = 0
+        cdef Vec move
+        cdef bint is_single = is_one(ids)
+        if is_single:
+            wanted = read_id(ids)
+            read_point(motion, "motion", &move)
+        else:
+            ids = read_ids(ids)
+            motion = read_motions(motion, np.shape(ids))
+        self.lock()
         try:
-            refresh_indexes(&self.store)
-            slide_mover(&self.store, slot, motion, mask, &pose, &hits)
-            walls = casts_from(SweepHit, &hits)
-            expect_hits(&self.store, hits.count)
-            self.pose_slot(slot, &pose)
-            for i in range(hits.count):
-                note_hit(&self.store, slot, (<Hit*>hits.items)[i].index)
-            return (pose.position.x, pose.position.y), walls
+            if is_single:
+                return move_one_object(&self.store, known_slot(&self.store, wanted), move, options)
+            return move_many_objects(&self.store, ids, motion, options)
         finally:
-            free(hits.items)
+            self.unlock()
 
-    def slide(self, id, motion, mask=ALL):
+    def slide(self, id, motion, mask=ALL, *, max_push=None):
         """Move an object as far as it can go, and along what it hits; first free it if need be.
 
         It is stopped by the objects whose groups and masks agree with its own, if their group
-        also shares a bit with `mask`. Leave pickups and triggers out of that.
+        also shares a bit with `mask`. Leave pickups and triggers out of that. It is pushed out of
+        an overlap by at most `max_push`, by default its own size, and is else `stuck`.
         """
-        cdef Vec move
-        cdef uint64_t walls = read_bits(mask, "mask")
-        cdef int64_t wanted = read_id(id)
-        read_point(motion, "motion", &move)
-        self.lock()
-        try:
-            position, hits = self.slide_one(known_slot(&self.store, wanted), move, walls)
-        finally:
-            self.unlock()
-        return Slide(position, hits)
+        cdef MoveOptions options
+        read_move_options(mask, max_push, &options)
+        return self.move_objects(id, motion, &options)
+
+    def walk(self, id, motion, mask=ALL, *, up=(0, 1), max_slope=0.8726646259971648, step=0,
+             drop=False, max_push=None):
+        """`slide` for a character: `motion` along `up` is its jump or fall, and the rest its walk.
+
+        It stands on slopes of up to `max_slope`, by default 50 degrees, takes ledges of up to
+        `step`, and rides on its floor. With `drop` it passes down through one-way objects.
+        """
+        cdef MoveOptions options
+        read_move_options(mask, max_push, &options)
+        read_gait(up, max_slope, step, drop, &options)
+        return self.move_objects(id, motion, &options)
 
     def copy(self):
         """An independent world in the same state. The two share all that neither changes."""

@@ -11,7 +11,7 @@ from collide._bindings.queries.casts import _Points
 from collide._bindings.queries.results import RayHit, RayHits, SweepHit, SweepHits
 from collide._bindings.shapes.single import Shape, _ShapeLike
 from collide._hints import Floats, Integer, Ints, Number, Numbers, OnePoint, PointLike
-from collide._records import Events, Nearest, Slide
+from collide._records import Events, Nearest, Slide, Slides, Walk, Walks
 
 _Many: TypeAlias = Sequence[Integer] | Sequence[_Many] | NDArray[Any]
 _Integers: TypeAlias = Integer | _Many
@@ -132,6 +132,7 @@ class World:
         *,
         turn: Number = 0,
         pivot: OnePoint | None = None,
+        stop_at_penetration: bool = True,
         workers: Integer = 1,
     ) -> SweepHit | None: ...
     @overload
@@ -144,6 +145,7 @@ class World:
         *,
         turn: Numbers = 0,
         pivot: _Points | None = None,
+        stop_at_penetration: bool = True,
         workers: Integer = 1,
     ) -> SweepHits: ...
     def nearest(
@@ -154,7 +156,50 @@ class World:
         mask: Integer = ...,
         ignore: _Integers | None = None,
     ) -> Nearest: ...
-    def slide(self, id: Integer, motion: PointLike, mask: Integer = ...) -> Slide: ...
+    @overload
+    def slide(
+        self,
+        id: Integer,
+        motion: PointLike,
+        mask: Integer = ...,
+        *,
+        max_push: Number | None = None,
+    ) -> Slide: ...
+    @overload
+    def slide(
+        self,
+        id: _Many,
+        motion: PointLike | Numbers,
+        mask: Integer = ...,
+        *,
+        max_push: Number | None = None,
+    ) -> Slides: ...
+    @overload
+    def walk(
+        self,
+        id: Integer,
+        motion: PointLike,
+        mask: Integer = ...,
+        *,
+        up: PointLike = (0, 1),
+        max_slope: Number = ...,
+        step: Number = 0,
+        drop: bool = False,
+        max_push: Number | None = None,
+    ) -> Walk: ...
+    @overload
+    def walk(
+        self,
+        id: _Many,
+        motion: PointLike | Numbers,
+        mask: Integer = ...,
+        *,
+        up: PointLike = (0, 1),
+        max_slope: Number = ...,
+        step: Number = 0,
+        drop: bool = False,
+        max_push: Number | None = None,
+    ) -> Walks: ...
     def copy(self) -> Self: ...
     def __copy__(self) -> Self: ...
     def __deepcopy__(self, memo: object) -> Self: ...

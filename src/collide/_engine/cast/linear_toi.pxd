@@ -1,39 +1,43 @@
-# One convex piece moving in a straight line at another: a ray at their Minkowski difference.
+# The time of impact of one convex piece that moves straight at another.
 #
-# The path is blocked only if the obstacle reaches past the tolerance on both sides of it. That is
-# what lets a box slide along a floor and over its seams.
+# It is a ray cast at their Minkowski difference (van den Bergen, "Ray Casting against General Convex
+# Objects", 2004). The path is blocked only if the difference reaches past the tolerance on both sides
+# of it. Anything less is a graze, which is what lets a box slide along a floor and over its seams.
 
 from libc.math cimport INFINITY, fabs, sqrt
 
-from collide._engine.base.constants cimport EPSILON, TINY
+from collide._engine.base.allowances cimport LINE_GAP, NEAR, ON_LINE
+from collide._engine.base.constants cimport TINY
 from collide._engine.base.vec cimport (
     Vec, advanced, clamp, cross, dot, greater, highest_bit, left_of, lesser, minus, negated, times,
     unit, vec,
 )
-from collide._engine.cast.motion cimport (
-    CLEAR, GRAZE, IMPACT, IN_LINE, ON_LEFT, ON_RIGHT, Graze, Motion, TimeOfImpact, on_line_gap,
-    stopping_gap,
-)
+from collide._engine.cast.motion cimport Motion, TimeOfImpact, are_both_degenerate, stopping_gap
+from collide._engine.contact.encounter cimport Pair
 from collide._engine.contact.manifold cimport is_clean, long_tail, tolerance_for
 from collide._engine.contact.minkowski cimport (
-    Minkowski, Separation, Side, add_normals, minkowski_without_normals, normal_of, separation,
-    side_after,
+    Minkowski, Separation, Side, Span, add_normals, heads_into, minkowski_without_normals,
+    normal_of, separation, side_after, span_across,
 )
 from collide._engine.shape.geom cimport Geom, is_degenerate, vertices
 
 
 cdef struct RayEntry:
-    # Where the path's endless line goes into the obstacle.
+    # Where the path's endless line goes into the difference.
     double distance
     double height  # of the start above the surface there
-    double side_start  # how far along the path the side begins; infinite for an arc
     Vec normal
     bint at_corner
 
 
-cdef struct Span:
-    double low
-    double high
+cdef enum:
+    FEW_SIDES = 5  # so few are as quick to build as to rule out
+
+
+cdef enum Outcome:
+    CLEAR
+    IMPACT
+    GRAZE
 
 
 cdef inline Span span_of(const Geom* g, Vec origin, Vec direction) noexcept nogil:
@@ -48,46 +52,12 @@ cdef inline Span span_of(const Geom* g, Vec origin, Vec direction) noexcept nogi
     return span
 
 
-cdef inline bint passes_wide(const Geom* mover, const Geom* target, Vec forward,
-                             double slack) noexcept nogil:
-    """A quick test, to spare the obstacle."""
-    cdef Span a = span_of(mover, vertices(mover)[0], left_of(forward))
-    cdef Span b = span_of(target, vertices(mover)[0], left_of(forward))
-    return greater(a.low - b.high, b.low - a.high) > slack + 2 * tolerance_for(mover.box,
-                                                                               target.box)
-
-
-cdef inline bint has_no_width(const Geom* g, Vec forward, double tolerance) noexcept nogil:
-    """Whether it is narrow enough to graze both sides of a seam."""
-    cdef Span span = span_of(g, vertices(g)[0], left_of(forward))
-    return span.high - span.low <= 3 * tolerance
-
-
-cdef inline int side_of_path(double right, double left, double tolerance) noexcept nogil:
-    """For an obstacle that the path only grazes, from how far to the left its two edges lie."""
-    if right < -tolerance or left < -on_line_gap(tolerance):
-        return ON_RIGHT
-    return ON_LEFT if left > tolerance or right > on_line_gap(tolerance) else IN_LINE
-
-
-cdef inline void set_stretch(Graze* graze, const Minkowski* minkowski, Vec forward,
-                             double slack) noexcept nogil:
-    """It spans the corners that are near the path, and the sliver that the path cuts off."""
-    cdef double near = fabs(graze.gap) + minkowski.tolerance + slack, aside, next_aside
-    cdef double crossing
-    cdef const Side* side
-    cdef int i
-    graze.start, graze.end = INFINITY, -INFINITY
-    for i in range(minkowski.count):
-        side = minkowski.sides + i
-        aside = cross(forward, side.start)
-        next_aside = cross(forward, minkowski.sides[side_after(minkowski, i)].start)
-        if fabs(fabs(aside) - minkowski.radius) <= near:
-            graze.start = lesser(graze.start, dot(forward, side.start))
-            graze.end = greater(graze.end, dot(forward, side.start))
-        if minkowski.radius == 0 and lesser(aside, next_aside) < 0 < greater(aside, next_aside):
-            crossing = dot(forward, advanced(side.start, side.along, aside / (aside - next_aside)))
-            graze.start, graze.end = lesser(graze.start, crossing), greater(graze.end, crossing)
+cdef inline bint passes_wide(const Pair* pair, Vec forward) noexcept nogil:
+    """A quick test, which spares building the difference."""
+    cdef Span a = span_of(pair.moving, vertices(pair.moving)[0], left_of(forward))
+    cdef Span b = span_of(pair.fixed, vertices(pair.moving)[0], left_of(forward))
+    return greater(a.low - b.high, b.low - a.high) > NEAR * tolerance_for(pair.moving.box,
+                                                                          pair.fixed.box)
 
 
 cdef inline void enter_by_side(RayEntry* entry, const Minkowski* minkowski, int i,
@@ -111,7 +81,6 @@ cdef inline void enter_by_side(RayEntry* entry, const Minkowski* minkowski, int 
     if distance < entry.distance or (
             distance == entry.distance and closing > -dot(entry.normal, forward)):
         entry.distance, entry.height, entry.normal = distance, height, normal
-        entry.side_start = side_start
         entry.at_corner = minkowski.radius == 0 and lesser(first, -last) <= minkowski.tolerance
 
 
@@ -154,7 +123,6 @@ cdef inline RayEntry entry_into(const Minkowski* minkowski, Vec forward) noexcep
     cdef RayEntry entry
     cdef int i
     entry.distance, entry.height, entry.normal, entry.at_corner = INFINITY, 0, vec(0, 0), False
-    entry.side_start = INFINITY
     if minkowski.has_normals and minkowski.count == 4 and minkowski.radius > minkowski.tolerance:
         enter_rounded_box(&entry, minkowski, forward)
         if entry.distance < INFINITY:
@@ -162,7 +130,9 @@ cdef inline RayEntry entry_into(const Minkowski* minkowski, Vec forward) noexcep
     for i in range(minkowski.count):
         enter_by_side(&entry, minkowski, i, forward)
     # A side is entered before the arcs at its ends, unless by rounding.
-    for i in range(minkowski.count if entry.distance == INFINITY else 0):
+    if entry.distance < INFINITY:
+        return entry
+    for i in range(minkowski.count):
         enter_by_arc(&entry, minkowski.sides[i].start, minkowski.radius, forward)
     return entry
 
@@ -174,23 +144,16 @@ cdef inline bint is_flat(const Minkowski* minkowski, Vec normal) noexcept nogil:
     for i in range(minkowski.count):
         low = lesser(low, dot(normal, minkowski.sides[i].start))
         high = greater(high, dot(normal, minkowski.sides[i].start))
-    return high - low + 2 * minkowski.radius <= 2 * minkowski.tolerance
+    return high - low + 2 * minkowski.radius <= LINE_GAP * minkowski.tolerance
 
 
 cdef inline bint is_leaving(const Minkowski* minkowski, Separation apart,
                             Vec forward) noexcept nogil:
     """For a mover that starts touching: whether it goes along the surface or away from it."""
-    cdef const Side* side
-    cdef int i
     if is_flat(minkowski, apart.normal):
         # A line has two faces. Starting right on it, a point is behind whichever it heads for.
-        return apart.gap > on_line_gap(minkowski.tolerance) and dot(apart.normal, forward) > 0
-    for i in range(minkowski.count):
-        side = minkowski.sides + i
-        if (dot(side.normal, forward) >= -16 * EPSILON
-                and -dot(side.normal, side.start) - minkowski.radius >= -minkowski.tolerance):
-            return True
-    return dot(apart.normal, forward) >= -16 * EPSILON
+        return apart.gap > ON_LINE * minkowski.tolerance and dot(apart.normal, forward) > 0
+    return not heads_into(minkowski, vec(0, 0), forward, minkowski.tolerance)
 
 
 cdef inline int stop_at_start(TimeOfImpact* impact, Vec normal, bint at_corner) noexcept nogil:
@@ -200,7 +163,7 @@ cdef inline int stop_at_start(TimeOfImpact* impact, Vec normal, bint at_corner) 
 
 
 cdef inline double front_of(const Minkowski* minkowski, Vec forward) noexcept nogil:
-    """How far along the path the obstacle begins."""
+    """How far along the path the difference begins."""
     cdef double front = INFINITY
     cdef int i
     for i in range(minkowski.count):
@@ -211,9 +174,9 @@ cdef inline double front_of(const Minkowski* minkowski, Vec forward) noexcept no
 cdef inline int stop_at_entry(TimeOfImpact* impact, const Minkowski* minkowski,
                               const RayEntry* entry, const Motion* motion) noexcept nogil:
     cdef double speed = greater(-dot(entry.normal, motion.move), TINY)
-    cdef const Geom* mover = impact.mover
-    cdef const Geom* target = impact.target
-    cdef double padding = stopping_gap(mover, target, minkowski.tolerance)
+    cdef const Geom* mover = impact.pair.moving
+    cdef const Geom* target = impact.pair.fixed
+    cdef double padding = stopping_gap(&impact.pair, minkowski.tolerance)
     cdef bint keeps_gap
     impact.fraction = greater(entry.distance, 0) / motion.distance
     impact.normal, impact.at_corner = entry.normal, entry.at_corner
@@ -226,67 +189,20 @@ cdef inline int stop_at_entry(TimeOfImpact* impact, const Minkowski* minkowski,
                 + long_tail(target.radius) == 0):
             padding = 0
     impact.safe_fraction = greater(impact.fraction - padding / speed, 0)
-    if 16 * speed < motion.distance:  # at a low angle, that could be far from the obstacle
+    if 16 * speed < motion.distance:  # at a low angle, that could be far from the difference
         impact.safe_fraction = clamp((front_of(minkowski, motion.forward) - padding)
                                      / motion.distance, impact.safe_fraction, impact.fraction)
     # Two things with no width must not end up on each other, where neither side is theirs.
-    if (impact.safe_fraction if is_degenerate(mover) and is_degenerate(target)
+    if (impact.safe_fraction if are_both_degenerate(&impact.pair)
             else impact.fraction) > 1:
         return CLEAR
     impact.fraction = lesser(impact.fraction, 1)
     return IMPACT
 
 
-cdef inline bint is_narrow(Graze* graze, Vec forward) noexcept nogil:
-    graze.mover_is_thin = has_no_width(graze.mover, forward, graze.tolerance)
-    graze.target_is_thin = has_no_width(graze.target, forward, graze.tolerance)
-    return graze.mover_is_thin or graze.target_is_thin
-
-
-cdef inline int graze_along(Graze* graze, const Minkowski* minkowski, Vec forward,
-                            double slack) noexcept nogil:
-    if is_narrow(graze, forward):
-        set_stretch(graze, minkowski, forward, slack)
-    return GRAZE
-
-
-cdef inline int take_off(Graze* graze, const Minkowski* minkowski, Vec forward) noexcept nogil:
-    """Finds the side, if any, that the mover starts on and leaves at a low angle."""
-    cdef Vec normal
-    cdef int i
-    for i in range(minkowski.count):
-        normal = normal_of(minkowski, i)
-        if 0 < dot(normal, forward) < 0.5 and fabs(
-                dot(normal, minkowski.sides[i].start) + minkowski.radius) <= minkowski.tolerance:
-            graze.start, graze.gap, graze.slope = 0, 0, -dot(normal, forward)
-            graze.end = dot(forward, minkowski.sides[i].start) + greater(
-                dot(forward, minkowski.sides[i].along), 0)
-            graze.side = ON_RIGHT if cross(forward, normal) > 0 else ON_LEFT
-            return GRAZE
-    return CLEAR
-
-
-cdef inline int glance(Graze* graze, const Minkowski* minkowski, const RayEntry* entry, Vec forward,
-                       double slack) noexcept nogil:
-    """A side that is barely clipped, or met at a low angle, may still be one half of a seam."""
-    if graze.gap >= -2 * graze.tolerance and not (is_degenerate(graze.mover)
-                                                  and is_degenerate(graze.target)):
-        return graze_along(graze, minkowski, forward, slack)
-    if entry.distance <= 0 and is_degenerate(graze.mover) and not is_degenerate(graze.target):
-        return take_off(graze, minkowski, forward) if is_narrow(graze, forward) else CLEAR
-    graze.slope = -dot(entry.normal, forward)
-    if not (graze.slope < 0.5 and entry.side_start < entry.distance and entry.distance > 0
-            and (is_degenerate(graze.mover) or is_degenerate(graze.target))
-            and is_narrow(graze, forward)):
-        return CLEAR
-    graze.start, graze.end, graze.gap = entry.side_start, entry.distance, 0
-    graze.side = ON_RIGHT if cross(forward, entry.normal) > 0 else ON_LEFT
-    return GRAZE
-
-
 cdef inline int meet(TimeOfImpact* impact, Minkowski* minkowski, const RayEntry* entry,
                      const Motion* motion) noexcept nogil:
-    """For a path whose endless line goes through the obstacle."""
+    """For a path whose endless line goes through the difference."""
     cdef double tolerance = minkowski.tolerance
     cdef Separation apart
     if entry.height <= tolerance:
@@ -304,30 +220,20 @@ cdef inline int meet(TimeOfImpact* impact, Minkowski* minkowski, const RayEntry*
     return stop_at_entry(impact, minkowski, entry, motion) if motion.distance > 0 else CLEAR
 
 
-cdef inline int linear_time_of_impact(const Geom* mover, const Motion* motion, const Geom* target,
-                                      Side* sides, double slack, TimeOfImpact* impact,
-                                      Graze* graze) noexcept nogil:
-    """Returns an Outcome, and sets `impact` or `graze` to match. A graze may miss by `slack`."""
-    if mover.count + target.count > 5 and passes_wide(mover, target, motion.forward, slack):
+cdef inline int linear_time_of_impact(const Motion* motion, Side* sides, Minkowski* difference,
+                                      TimeOfImpact* impact) noexcept nogil:
+    """For the impact's pair. Returns an Outcome; unless it is CLEAR, `difference` is set too."""
+    cdef const Pair* pair = &impact.pair
+    if pair.moving.count + pair.fixed.count > FEW_SIDES and passes_wide(pair, motion.forward):
         return CLEAR
-    cdef Minkowski minkowski = minkowski_without_normals(target, mover, sides)
-    cdef double tolerance = minkowski.tolerance, right = INFINITY, left = -INFINITY
-    cdef Vec forward = motion.forward
-    cdef int i
-    for i in range(minkowski.count):
-        right = lesser(right, cross(forward, sides[i].start) - minkowski.radius)
-        left = greater(left, cross(forward, sides[i].start) + minkowski.radius)
-    graze.gap = greater(right, -left)
-    if graze.gap > greater(tolerance, slack):
+    difference[0] = minkowski_without_normals(pair.fixed, pair.moving, sides)
+    cdef Span across = span_across(difference, vec(0, 0), motion.forward)
+    cdef double tolerance = difference.tolerance, gap = greater(across.low, -across.high)
+    if gap > LINE_GAP * tolerance:
         return CLEAR
-    graze.mover, graze.target, graze.tolerance, graze.slope = mover, target, tolerance, 0
     # A line has no inside to forgive a small overlap with: to clip its end is to cross it.
-    if graze.gap >= -on_line_gap(tolerance) or graze.gap >= -tolerance and not (is_degenerate(
-            mover) and is_degenerate(target) and is_flat(&minkowski, normal_of(&minkowski, 0))):
-        graze.side = side_of_path(right, left, tolerance)
-        return graze_along(graze, &minkowski, forward, slack)
-    impact.mover, impact.target = mover, target
-    graze.side = ON_RIGHT if left < -right else ON_LEFT
-    cdef RayEntry entry = entry_into(&minkowski, forward)
-    return (meet(impact, &minkowski, &entry, motion)
-            | glance(graze, &minkowski, &entry, forward, slack))
+    if gap >= -ON_LINE * tolerance or gap >= -tolerance and not (
+            are_both_degenerate(pair) and is_flat(difference, normal_of(difference, 0))):
+        return GRAZE
+    cdef RayEntry entry = entry_into(difference, motion.forward)
+    return meet(impact, difference, &entry, motion)

@@ -1,13 +1,13 @@
 # A motion, and what one convex piece's motion meets at another.
 
-from collide._engine.base.vec cimport Vec, unit
-from collide._engine.contact.manifold cimport padding_for
+from collide._engine.base.allowances cimport LINE_GAP, NEAR, PADDING
+from collide._engine.base.rotation cimport Pose, pose_at, turned
+from collide._engine.base.vec cimport Vec, advanced, dot, left_of, minus, times, unit, vec
+from collide._engine.contact.encounter cimport (
+    Encounter, Pair, Touches, list_touches, open_encounter,
+)
+from collide._engine.shape.build cimport place_geom
 from collide._engine.shape.geom cimport Geom, is_degenerate
-
-
-cdef extern from * nogil:
-    # The work of a turning sweep grows with the number of revolutions.
-    const double MAX_TURN "1e4"
 
 
 cdef struct Motion:
@@ -16,59 +16,50 @@ cdef struct Motion:
     double distance
     double turn
     Vec pivot
+    bint stops_at_penetration  # if not, an overlap that it starts in and leaves is no hit
 
 
 cdef struct TimeOfImpact:
     double fraction
     double safe_fraction  # rounded down
     Vec normal  # from the target to the mover
-    bint at_corner  # so the normal is one of several
-    const Geom* mover
-    const Geom* target
+    bint at_corner  # so the normal is one of several, and may be an internal edge's
     Vec point  # set only for a turning mover
-
-
-cdef enum:
-    ON_LEFT = 1
-    ON_RIGHT = 2
-    IN_LINE = 3
-
-
-cdef struct Graze:
-    # A stretch of the path, in distances, along which a piece with no width touches another.
-    double start
-    double end
-    double gap  # beside the path; past the tolerance, it counts only as the far side of a seam
-    double slope  # if positive, the gap closes up to the end; if negative, it opens from the start
-    double tolerance
-    int side
-    bint mover_is_thin
-    bint target_is_thin
-    const Geom* mover
-    const Geom* target
-    long long index
-
-
-cdef enum Outcome:
-    CLEAR = 0
-    IMPACT = 1
-    GRAZE = 2  # a glancing impact is both
-
-
-cdef inline double stopping_gap(const Geom* mover, const Geom* target,
-                                double tolerance) noexcept nogil:
-    """Two things with no area stop well apart: only the gap tells which side each is on."""
-    return 2 * tolerance if is_degenerate(
-        mover) and is_degenerate(target) else padding_for(tolerance)
-
-
-cdef inline double on_line_gap(double tolerance) noexcept nogil:
-    """Within this of a line, a point is on neither side of it."""
-    return 0.4 * padding_for(tolerance)
+    Pair pair
 
 
 cdef inline Motion motion_of(Vec move, double turn, Vec pivot) noexcept nogil:
     cdef Motion motion
     motion.move, motion.turn, motion.pivot, motion.forward = move, turn, pivot, unit(move)
-    motion.distance = move.x * motion.forward.x + move.y * motion.forward.y
+    motion.distance, motion.stops_at_penetration = dot(move, motion.forward), True
     return motion
+
+
+cdef inline Vec velocity_at(const Motion* motion, double fraction, Vec point) noexcept nogil:
+    """Of the mover's point that is there at that fraction."""
+    cdef Vec arm = minus(point, advanced(motion.pivot, motion.move, fraction))
+    return advanced(motion.move, left_of(arm), motion.turn)
+
+
+cdef inline double stopping_gap(const Pair* pair, double tolerance) noexcept nogil:
+    return tolerance * (LINE_GAP if are_both_degenerate(pair) else PADDING)
+
+
+cdef inline bint are_both_degenerate(const Pair* pair) noexcept nogil:
+    return is_degenerate(pair.fixed) and is_degenerate(pair.moving)
+
+
+cdef inline int list_touches_on_the_way(const Encounter* encounter, const Motion* motion,
+                                        double fraction, double reach, Geom* turned_shape,
+                                        Touches* touches) except -1 nogil:
+    """What touches at that fraction. The caller clears `turned_shape`, and later releases it."""
+    cdef Encounter there
+    cdef Pose pose
+    if motion.turn == 0 or fraction == 0:
+        return list_touches(encounter, times(motion.move, fraction), NEAR, reach, touches)
+    pose = pose_at(0, 0, motion.turn * fraction)
+    pose.position = minus(advanced(motion.pivot, motion.move, fraction),
+                          turned(motion.pivot, pose.axis))
+    place_geom(turned_shape, encounter.shape, &pose)
+    open_encounter(&there, encounter.solid, turned_shape)
+    return list_touches(&there, vec(0, 0), NEAR, reach, touches)

@@ -1,37 +1,42 @@
-# One convex piece turning and moving at another, by conservative advancement.
+# The time of impact of one convex piece that turns and moves, by conservative advancement (Mirtich,
+# "Impulse-based Dynamic Simulation of Rigid Body Systems", 1996).
 #
 # At each step an axis separates the pieces. Every vertex's height along it is bounded below by a
 # parabola, and the step goes as far as all the parabolas stay clear, so it is never late. The axis
-# stays with the target or turns with the mover, as does the side that it is the normal of.
+# stays with the target or turns with the mover, as does the side that it is the normal of. Once the
+# pieces touch, any axis that still separates them will do, and it is an impact only if none does.
 
 from libc.math cimport copysign, fabs, sqrt
-from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport AABB, box_around, centre_of, grown, longer_side
-from collide._engine.base.constants cimport EPSILON, TINY
-from collide._engine.base.memory cimport allocate
+from collide._engine.base.allowances cimport (
+    LIFT, LINE_GAP, MAX_ADVANCEMENT_STEPS, NEAR, NEGLIGIBLE, ON_LINE, TOLERANCE, TURNING_GAP,
+)
+from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, TINY
 from collide._engine.base.rotation cimport axis_at, small_axis, turned
-from collide._engine.base.signals cimport poll_signals
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, dot, greater, largest, left_of, length, lesser, minus, negated, plus,
-    times, unit, vec,
+    right_of, sign, times, unit, vec,
 )
-from collide._engine.cast.linear_toi cimport is_flat
-from collide._engine.cast.motion cimport CLEAR, IMPACT, Motion, TimeOfImpact, on_line_gap
+from collide._engine.cast.linear_toi cimport CLEAR, IMPACT, is_flat
+from collide._engine.cast.motion cimport Motion, TimeOfImpact, list_touches_on_the_way, velocity_at
+from collide._engine.contact.encounter cimport Encounter, Touches, close_touches, open_touches
+from collide._engine.contact.faces cimport is_open_along
 from collide._engine.contact.manifold cimport Manifold, furthest, set_points, tolerance_for
 from collide._engine.contact.minkowski cimport (
-    Minkowski, Separation, Side, minkowski_difference, separation,
+    Minkowski, Separation, Side, height_above, minkowski_difference, separation,
 )
 from collide._engine.distance.edge cimport inverse_square, squared_to_edge
-from collide._engine.shape.geom cimport Geom, is_degenerate, vertices
+from collide._engine.shape.build cimport release
+from collide._engine.shape.geom cimport Geom, clear, is_degenerate, vertices
 from collide._engine.shape.kind cimport POLYGON
 
 
 cdef enum:
-    MAX_STEPS = 1000000  # far more than any real sweep takes; past it, stop early, not late
-    MAX_TRIES = 8  # at finding the nearest features without the obstacle
+    MAX_TRIES = 8  # at finding the nearest features without the Minkowski difference
     FEW_STEPS = 6  # after these, it pays to try both axes between two corners
-    FEW_VERTICES = 16
 
 
 cdef struct Link:
@@ -204,7 +209,7 @@ cdef inline void move_to(Geom* moved, const Geom* mover, const Motion* motion,
     cdef int i
     for i in range(mover.count):
         moved.ring[i] = plus(pivot, turned(minus(vertices(mover)[i], motion.pivot), axis))
-    moved.box = grown(box_around(moved.ring, moved.count), moved.radius)
+    moved.box = grown(box_around(moved.ring, moved.count), mover.radius)
 
 
 cdef inline void set_axis(Step* step, Separation apart, double touching,
@@ -221,92 +226,164 @@ cdef inline double step_with_either_axis(const Step* step, const Geom* mover, co
                    step_with_turning_axis(step, mover, motion, target))
 
 
-cdef inline double step_round_corner(Step step, const Minkowski* minkowski, const Geom* mover,
-                                     const Motion* motion, const Geom* target,
-                                     double tolerance) noexcept nogil:
-    """Corner to corner, either side of the obstacle's corner may be the one that it leaves by."""
-    cdef Vec blocked = step.normal, arm
-    cdef Separation apart
-    cdef double allowed = 0
-    cdef int i
-    for i in range(minkowski.count):
-        apart.normal = minkowski.sides[i].normal
-        apart.gap = -dot(minkowski.sides[i].start, apart.normal) - minkowski.radius
-        # The far side of a line is no way out.
-        if apart.gap < -minkowski.tolerance or largest(plus(apart.normal, blocked)) < 1e-6:
-            continue
-        set_axis(&step, apart, minkowski.tolerance, tolerance)
-        step.nearest = shortest_link(target, mover, plus(apart.normal, blocked))
-        arm = minus(vertices(mover)[step.nearest.mover], step.pivot)
-        # A piece with no width that only ran along the side could be going down a seam.
-        if not (is_degenerate(mover) or is_degenerate(target)) or speed_of(&step, motion,
-                                                                           arm) > step.slow:
-            allowed = greater(allowed, step_with_either_axis(&step, mover, motion, target))
+cdef struct Advancement:
+    const Encounter* encounter
+    const Motion* motion
+    const Geom* target
+    const Geom* now  # the moving piece at this fraction
+    Side* sides
+    double swing  # the radius of its furthest vertex about the pivot
+    double fraction
+    double touching  # the tolerance of the pair
+    double tolerance  # that, and the rounding in turning
+    Features near
+
+
+cdef inline double turning_gap(AABB mover) noexcept nogil:
+    return TURNING_GAP * longer_side(mover)
+
+
+cdef inline int runs_into_seam(const Advancement* state, const Step* step) except -1 nogil:
+    """A piece with no width that only runs along a face could be going down a seam."""
+    cdef Vec vertex = vertices(state.now)[step.nearest.mover], velocity
+    cdef double along
+    cdef Geom turned_shape
+    cdef Touches touches
+    if not is_degenerate(state.now):
+        vertex = vertices(state.target)[step.nearest.target]
+    velocity = velocity_at(state.motion, state.fraction, vertex)
+    along = cross(step.normal, velocity)
+    if dot(velocity, step.normal) > greater(step.slow,
+                                            NEGLIGIBLE * fabs(along)) or fabs(along) <= step.slow:
+        return False
+    clear(&turned_shape)
+    open_touches(&touches)
+    try:
+        list_touches_on_the_way(state.encounter, state.motion, state.fraction, 2 * step.near,
+                                &turned_shape, &touches)
+        return not is_open_along(&touches, step.normal, times(left_of(step.normal), sign(along)),
+                                 LIFT)
+    finally:
+        close_touches(&touches)
+        release(&turned_shape)
+
+
+cdef inline double step_while_touching(const Advancement* state, Step step, Separation apart,
+                                       Vec nearest_normal) except -1 nogil:
+    """Along one of the axes that the pieces may part by. Zero if that one does not part them."""
+    if apart.gap < -state.tolerance:
+        return 0
+    set_axis(&step, apart, state.touching, state.tolerance)
+    step.nearest = shortest_link(state.target, state.now, plus(apart.normal, nearest_normal))
+    cdef double allowed = step_with_either_axis(&step, state.now, state.motion, state.target)
+    if allowed > 0 and (is_degenerate(state.now)
+                        or is_degenerate(state.target)) and runs_into_seam(state, &step):
+        return 0
     return allowed
 
 
-cdef inline double next_step(const Geom* moved, const Motion* motion, const Geom* target,
-                             Side* sides, double fraction, double swing, bint try_both,
-                             Features* near, Vec* normal) noexcept nogil:
+cdef inline double step_along_any_side(const Advancement* state, Step step, Separation apart,
+                                       TimeOfImpact* impact) except -1 nogil:
+    """Corner to corner, the nearest features do not tell which side the pieces will part by."""
+    cdef Minkowski difference = minkowski_difference(state.target, state.now, state.sides)
+    cdef bint is_line = is_flat(&difference, difference.sides[0].normal)
+    cdef double allowed = 0
+    cdef Separation axis
+    cdef int sides_near = 0, i
+    # Right on a line, a point is on neither side of it, so it can leave only by an end.
+    if not is_line or apart.gap >= ON_LINE * state.tolerance:
+        allowed = step_while_touching(state, step, apart, apart.normal)
+    for i in range(difference.count):
+        axis.normal = difference.sides[i].normal
+        axis.gap = height_above(&difference, difference.sides + i, vec(0, 0))
+        sides_near += axis.gap >= -step.near
+        if is_line:
+            axis.normal = right_of(axis.normal)
+            axis.gap = -dot(difference.sides[i].start, axis.normal) - difference.radius
+        if allowed == 0 and difference.count > 1:
+            allowed = step_while_touching(state, step, axis, apart.normal)
+    impact.at_corner = sides_near > 1 and not is_line
+    return allowed
+
+
+cdef inline double next_step(Advancement* state, bint try_both,
+                             TimeOfImpact* impact) except -1 nogil:
     """How much further it is safe to go. Zero is an impact."""
-    cdef double touching = tolerance_for(target.box, moved.box)
-    cdef double tolerance = touching + 64 * EPSILON * swing
-    cdef Minkowski minkowski
+    cdef const Motion* motion = state.motion
+    cdef const Geom* target = state.target
+    cdef const Geom* now = state.now
+    cdef Minkowski difference
     cdef Separation apart
     cdef Step step
-    cdef bint is_tracked = track_nearest(target, moved, tolerance, near, &apart)
+    state.touching = tolerance_for(target.box, now.box)
+    state.tolerance = state.touching + TOLERANCE * state.swing
+    cdef bint is_tracked = track_nearest(target, now, state.tolerance, &state.near, &apart)
     if not is_tracked:
-        minkowski = minkowski_difference(target, moved, sides)
-        apart = separation(&minkowski, vec(0, 0))
-    normal[0] = apart.normal
-    if apart.gap < -tolerance or not is_tracked and (
-            apart.gap < on_line_gap(tolerance) and is_flat(&minkowski, apart.normal)):
+        difference = minkowski_difference(target, now, state.sides)
+        apart = separation(&difference, vec(0, 0))
+    impact.normal, impact.at_corner = apart.normal, False
+    if apart.gap < -state.tolerance:
         return 0
-    step.nearest = near.first
-    step.pivot, step.rest = advanced(motion.pivot, motion.move, fraction), 1.001 - fraction
+    step.nearest = state.near.first
+    # Aiming a little past the end makes sure that the last step gets there.
+    step.pivot, step.rest = advanced(motion.pivot, motion.move,
+                                     state.fraction), 1.001 - state.fraction
     # Speeds under TINY would make the steps endless.
-    step.near = greater(1e-10 * longer_side(moved.box), 2 * tolerance) + 1e10 * TINY
-    step.slow = 64 * EPSILON * (motion.distance + fabs(motion.turn) * swing)
-    set_axis(&step, apart, touching, tolerance)
-    if not is_tracked:
-        return step_with_either_axis(&step, moved, motion, target) or step_round_corner(
-            step, &minkowski, moved, motion, target, tolerance)
-    cdef bint on_target_side = near.first.target != near.second.target
-    cdef bint on_mover_side = near.first.mover != near.second.mover
-    if apart.gap <= step.near or try_both and on_target_side == on_mover_side:
-        return step_with_either_axis(&step, moved, motion, target)
+    step.near = greater(turning_gap(now.box), LINE_GAP * state.tolerance) + TINY / TURNING_GAP
+    step.slow = TOLERANCE * (motion.distance + fabs(motion.turn) * state.swing)
+    if apart.gap <= step.near:
+        return step_along_any_side(state, step, apart, impact)
+    set_axis(&step, apart, state.touching, state.tolerance)
+    cdef bint on_target_side = state.near.first.target != state.near.second.target
+    cdef bint on_mover_side = state.near.first.mover != state.near.second.mover
+    if not is_tracked or try_both and on_target_side == on_mover_side:
+        return step_with_either_axis(&step, now, motion, target)
     if on_mover_side and not on_target_side:
-        return step_with_turning_axis(&step, moved, motion, target)
-    return step_with_still_axis(&step, moved, motion, target)
+        return step_with_turning_axis(&step, now, motion, target)
+    return step_with_still_axis(&step, now, motion, target)
 
 
-cdef inline int advance(Geom* moved, const Geom* mover, const Motion* motion, const Geom* target,
-                        Side* sides, double limit, double* polled,
-                        TimeOfImpact* impact) except -1 nogil:
-    cdef double swing = swing_radius(mover, motion.pivot), fraction = 0, step
-    cdef const Geom* now = mover
-    cdef Manifold touch
-    cdef Features near
-    cdef int steps
-    near.first = near.second = shortest_link(
+cdef inline int refuse_endless_sweep() except -1 with gil:
+    raise ValueError("turn: the shapes brush past each other for over "
+                     f"{<int>MAX_ADVANCEMENT_STEPS:,} steps; sweep a smaller turn at a time")
+
+
+cdef inline int rotating_time_of_impact(const Encounter* encounter, const Motion* motion,
+                                        Side* sides, double sunk, double limit,
+                                        TimeOfImpact* impact) except -1 nogil:
+    """For the impact's pair, which may overlap by `sunk`. Returns CLEAR if it does up to the limit."""
+    cdef const Geom* mover = impact.pair.moving
+    cdef const Geom* target = impact.pair.fixed
+    cdef Vec ring[MAX_UNCUT_VERTICES]
+    cdef Advancement state
+    cdef Manifold contact
+    cdef Geom moved
+    cdef double step
+    cdef int steps = 0
+    if stays_far(mover.box, motion, target.box):
+        return CLEAR
+    clear(&moved)
+    moved.kind, moved.count, moved.winding, moved.ring = POLYGON, mover.count, mover.winding, ring
+    moved.radius, moved.box = mover.radius - sunk, mover.box
+    memcpy(ring, vertices(mover), mover.count * sizeof(Vec))
+    state.encounter, state.motion, state.target, state.now = encounter, motion, target, &moved
+    state.sides, state.swing, state.fraction = sides, swing_radius(mover, motion.pivot), 0
+    state.near.first = state.near.second = shortest_link(
         target, mover, minus(centre_of(mover.box), centre_of(target.box)))
-    for steps in range(1, MAX_STEPS):
-        step = next_step(now, motion, target, sides, fraction, swing, steps > FEW_STEPS, &near,
-                         &touch.normal)
-        if not fraction + step > fraction or steps == MAX_STEPS - 1:
-            break
-        fraction += step
-        if fraction > limit:
+    while state.fraction + (step := next_step(&state, steps >= FEW_STEPS, impact)) > state.fraction:
+        state.fraction += step
+        if state.fraction > limit:
             return CLEAR
-        if steps % 256 == 16:
-            poll_signals(polled)
-        move_to(moved, mover, motion, fraction)
-        now = moved
-    set_points(&touch, vertices(target), target.count, vertices(now), now.count, vec(0, 0),
-               target.radius - now.radius, tolerance_for(target.box, now.box))
-    impact.fraction = impact.safe_fraction = fraction
-    impact.normal, impact.point = touch.normal, times(plus(touch.first, touch.second), 0.5)
-    impact.mover, impact.target, impact.at_corner = NULL, target, False
+        steps += 1
+        if steps == MAX_ADVANCEMENT_STEPS:
+            refuse_endless_sweep()
+        check_interrupt(mover.count + target.count)
+        move_to(&moved, mover, motion, state.fraction)
+    contact.normal = impact.normal
+    set_points(&contact, vertices(target), target.count, ring, moved.count, vec(0, 0),
+               target.radius - moved.radius, state.touching)
+    impact.fraction = impact.safe_fraction = state.fraction
+    impact.point = times(plus(contact.first, contact.second), 0.5)
     return IMPACT
 
 
@@ -320,27 +397,9 @@ cdef inline bint stays_far(AABB mover, const Motion* motion, AABB target) noexce
         return False
     cdef Vec arm = minus(centre_of(mover), motion.pivot)
     cdef Vec chord = plus(motion.move, minus(turned(arm, small_axis(motion.turn)), arm))
-    cdef double reach = (
-        half_diagonal(mover) + half_diagonal(target) + 4 * tolerance_for(mover, target)
-        + length_at_most(arm) * (0.125 * motion.turn * motion.turn + 1e-9) + 1e-9 * motion.distance)
+    cdef double reach = (half_diagonal(mover) + half_diagonal(target)
+                         + NEAR * tolerance_for(mover, target)
+                         + length_at_most(arm) * (0.125 * motion.turn * motion.turn + NEGLIGIBLE)
+                         + NEGLIGIBLE * motion.distance)
     return squared_to_edge(minus(centre_of(target), centre_of(mover)), chord,
                            inverse_square(chord)) > 1.001 * reach * reach + TINY
-
-
-cdef inline int rotating_time_of_impact(const Geom* mover, const Motion* motion, const Geom* target,
-                                        Side* sides, double limit, double* polled,
-                                        TimeOfImpact* impact) except -1 nogil:
-    """Returns IMPACT or, if there is none up to that fraction, CLEAR."""
-    cdef Vec few[FEW_VERTICES]
-    cdef Geom moved
-    if stays_far(mover.box, motion, target.box):
-        return CLEAR
-    moved.kind, moved.count, moved.winding = POLYGON, mover.count, mover.winding
-    moved.radius, moved.ring = mover.radius, few
-    if mover.count > FEW_VERTICES:
-        moved.ring = <Vec*>allocate(mover.count, sizeof(Vec))
-    try:
-        return advance(&moved, mover, motion, target, sides, limit, polled, impact)
-    finally:
-        if mover.count > FEW_VERTICES:
-            free(moved.ring)

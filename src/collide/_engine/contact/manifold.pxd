@@ -4,7 +4,7 @@
 from libc.math cimport INFINITY, fabs, frexp, ldexp, rint
 
 from collide._engine.base.aabb cimport AABB, magnitude
-from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.allowances cimport PADDING, SHORT_NUMBER_STEP, TOLERANCE
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, dot, either, greater, left_of, lesser, minus, negated, times, vec,
 )
@@ -13,7 +13,8 @@ from collide._engine.overlap.filters cimport OBBFrame, joint_half_size
 
 cdef struct Manifold:
     Vec normal
-    double depth
+    double depth  # rounded up
+    double penetration  # the depth before that
     Vec first  # the points; the same twice if there is one
     Vec second
 
@@ -26,13 +27,8 @@ cdef struct Support:
 
 
 cdef inline double tolerance_for(AABB a, AABB b) noexcept nogil:
-    """An overlap up to this counts as touching: 32 ulps of the largest coordinate."""
-    return 64 * EPSILON * greater(magnitude(a), magnitude(b))
-
-
-cdef inline double padding_for(double tolerance) noexcept nogil:
-    """More than the rounding in a result and in applying it, and well within the tolerance."""
-    return 0.25 * tolerance
+    """An overlap up to this counts as touching."""
+    return TOLERANCE * greater(magnitude(a), magnitude(b))
 
 
 cdef inline double long_tail(double x) noexcept nogil:
@@ -51,7 +47,7 @@ cdef inline double rounded(double x, double step) noexcept nogil:
 
 cdef inline double without_noise(double x, double tolerance) noexcept nogil:
     """The short number that x is but for rounding, if there is one."""
-    cdef double short_form = rounded(x, 1e6 * tolerance)
+    cdef double short_form = rounded(x, SHORT_NUMBER_STEP * tolerance)
     return short_form if 16 * fabs(x - short_form) <= tolerance else x
 
 
@@ -89,7 +85,7 @@ cdef inline bint set_points(Manifold* contact, const Vec* a, int a_count, const 
     """The ends of the stretch where the shapes face each other, midway between their surfaces.
 
     `radius_excess` is a's radius less b's. Returns False if they face each other nowhere: a normal
-    that is off by a hair picks the far end of a long side.
+    that is off by rounding picks the far end of a long side.
     """
     cdef Vec normal = contact.normal, across = left_of(normal)
     cdef Support of_a = support(a, a_count, normal, across, tolerance)
@@ -112,15 +108,21 @@ cdef inline void try_axis(Manifold* best, Vec axis, double offset, double reach)
 
 
 cdef inline double depth_of_bounds(AABB a, AABB b, Vec normal) noexcept nogil:
-    """Along a normal that is upright."""
+    """Along a normal that is axis-aligned."""
     cdef double x = a.max_x - b.min_x if normal.x > 0 else b.max_x - a.min_x
     cdef double y = a.max_y - b.min_y if normal.y > 0 else b.max_y - a.min_y
     return x if normal.y == 0 else y
 
 
+cdef inline bint frame_holds(OBBFrame frame, Vec p, double tolerance) noexcept nogil:
+    p = minus(p, frame.centre)
+    return (fabs(dot(frame.axis, p)) <= frame.half.x + tolerance) & (fabs(cross(frame.axis, p))
+                                                                     <= frame.half.y + tolerance)
+
+
 cdef inline bint boxes_contact(OBBFrame a, const Vec* a_corners, AABB a_box, OBBFrame b,
                                const Vec* b_corners, AABB b_box, Manifold* contact) noexcept nogil:
-    """For two boxes that meet. Returns False if they barely do, or need more care otherwise."""
+    """SAT for two boxes that meet. Returns False if they barely do, or need more care otherwise."""
     cdef double tolerance = tolerance_for(a_box, b_box)
     cdef Vec offset = minus(b.centre, a.centre)
     cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
@@ -132,7 +134,10 @@ cdef inline bint boxes_contact(OBBFrame a, const Vec* a_corners, AABB a_box, OBB
     cdef bint facing = set_points(contact, a_corners, 4, b_corners, 4, vec(0, 0), 0, tolerance)
     cdef bint solid = lesser(lesser(a.half.x, a.half.y), lesser(b.half.x, b.half.y)) > tolerance
     cdef bint clean = is_clean(a_box, b_box, contact.normal)
-    cdef bint sure = facing & solid & (clean | (contact.depth > tolerance))
-    contact.depth = (depth_of_bounds(a_box, b_box, contact.normal) if clean
-                     else contact.depth + padding_for(tolerance))
+    cdef bint inside = (
+        frame_holds(a, contact.first, tolerance) & frame_holds(b, contact.first, tolerance)
+        & frame_holds(a, contact.second, tolerance) & frame_holds(b, contact.second, tolerance))
+    cdef bint sure = facing & solid & inside & (clean | (contact.depth > tolerance))
+    contact.penetration = depth_of_bounds(a_box, b_box, contact.normal) if clean else contact.depth
+    contact.depth = contact.penetration + (0.0 if clean else PADDING * tolerance)
     return sure

@@ -1,12 +1,17 @@
-# The Minkowski difference of two convex shapes, which turns either into a point.
+# The Minkowski difference of two convex pieces, which turns the moving one into a point.
+#
+# It is the set of moves at which the pieces meet. Its sides are the edges of both, in order of
+# angle, so one merge builds it (de Berg et al., "Computational Geometry", section 13.3). The gap or
+# the depth of the pieces is then the distance from a point to a convex ring.
 
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
 
+from collide._engine.base.allowances cimport PARALLEL
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.vec cimport (
-    Vec, advanced, cross, dot, either, greater, left_of, length, minus, negated, plus, points_down,
-    right_of, same, times, unit, vec,
+    Vec, advanced, cross, dot, either, greater, left_of, length, lesser, minus, negated, plus,
+    points_down, right_of, same, times, unit, vec,
 )
 from collide._engine.contact.manifold cimport tolerance_for
 from collide._engine.shape.geom cimport Geom, is_box, vertices
@@ -31,10 +36,16 @@ cdef struct Minkowski:
 cdef struct Separation:
     double gap  # negative inside
     Vec normal  # the way out
+    bint at_corner  # whether that leads from a corner of the ring, and not from a side
+
+
+cdef struct Span:
+    double low
+    double high
 
 
 cdef struct Scratch:
-    # Memory for the sides of one obstacle at a time.
+    # Memory for the sides of one difference at a time.
     Side few[32]
     Buffer more
 
@@ -57,11 +68,11 @@ cdef inline void close_scratch(Scratch* scratch) noexcept nogil:
         free(scratch.more.items)
 
 
-cdef inline Side* sides_in(Scratch* scratch, const Geom* a, const Geom* b) except NULL nogil:
-    if a.count + b.count <= 32:
+cdef inline Side* scratch_sides(Scratch* scratch, int count) except NULL nogil:
+    if count <= 32:
         return scratch.few
     scratch.more.count = 0
-    return <Side*>append(&scratch.more, a.count + b.count, sizeof(Side))
+    return <Side*>append(&scratch.more, count, sizeof(Side))
 
 
 cdef struct Tour:
@@ -162,7 +173,9 @@ cdef inline Minkowski minkowski_without_normals(const Geom* fixed, const Geom* m
 
 cdef inline void add_normals(Minkowski* minkowski) noexcept nogil:
     cdef int i
-    for i in range(0 if minkowski.has_normals else minkowski.count):
+    if minkowski.has_normals:
+        return
+    for i in range(minkowski.count):
         minkowski.sides[i].normal = unit(right_of(minkowski.sides[i].along))
     minkowski.has_normals = True
 
@@ -209,7 +222,7 @@ cdef inline Separation separation(const Minkowski* minkowski, Vec move) noexcept
         height = dot(minus(move, minkowski.sides[i].start), minkowski.sides[i].normal)
         best = i if height > result.gap else best
         result.gap = greater(height, result.gap)
-    result.normal = minkowski.sides[best].normal
+    result.normal, result.at_corner = minkowski.sides[best].normal, False
     cdef bint at_corner = walk_to_nearest(minkowski, move, &best)
     cdef Vec offset = minus(move, minkowski.sides[best].start)
     if not at_corner:
@@ -217,6 +230,52 @@ cdef inline Separation separation(const Minkowski* minkowski, Vec move) noexcept
             result.normal = minkowski.sides[best].normal
     elif minkowski.count == 1 or (result.gap >= -minkowski.tolerance
                                   and length(offset) > minkowski.tolerance):
-        result.gap, result.normal = length(offset), unit(offset)
+        result.gap, result.normal, result.at_corner = length(offset), unit(offset), True
     result.gap -= minkowski.radius
     return result
+
+
+cdef inline double height_above(const Minkowski* minkowski, const Side* side,
+                                Vec move) noexcept nogil:
+    return dot(minus(move, side.start), side.normal) - minkowski.radius
+
+
+cdef inline Span span_across(const Minkowski* minkowski, Vec start, Vec forward) noexcept nogil:
+    """How far to the left of a path the difference begins and ends."""
+    cdef Span span
+    cdef double aside
+    cdef int i
+    span.low, span.high = INFINITY, -INFINITY
+    for i in range(minkowski.count):
+        aside = cross(forward, minus(minkowski.sides[i].start, start))
+        span.low, span.high = lesser(span.low, aside), greater(span.high, aside)
+    span.low, span.high = span.low - minkowski.radius, span.high + minkowski.radius
+    return span
+
+
+cdef inline bint heads_into(const Minkowski* minkowski, Vec start, Vec forward,
+                            double depth) noexcept nogil:
+    """For a path whose endless line goes through the difference: whether it goes deeper than that.
+
+    It does not if it starts no deeper under some face, and goes along that face or away from it.
+    """
+    cdef Separation apart
+    cdef int i
+    for i in range(minkowski.count):
+        if is_left_by(minkowski, minkowski.sides[i].normal,
+                      height_above(minkowski, minkowski.sides + i, start), forward, depth):
+            return False
+    apart = separation(minkowski, start)
+    return not is_left_by(minkowski, apart.normal, apart.gap, forward, depth)
+
+
+cdef inline bint is_left_by(const Minkowski* minkowski, Vec normal, double height, Vec forward,
+                            double depth) noexcept nogil:
+    """The far face of a thin difference is near too, but it is no way out."""
+    cdef Span thickness
+    if dot(normal, forward) < -PARALLEL or height < -depth:
+        return False
+    if height >= 0:
+        return True
+    thickness = span_across(minkowski, vec(0, 0), right_of(normal))
+    return -height <= 0.5 * (thickness.high - thickness.low)

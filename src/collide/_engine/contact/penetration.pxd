@@ -1,77 +1,204 @@
-# The shortest way out for concave and compound shapes.
+# The minimum translation: the shortest move that frees a shape from a solid, concave or not.
 #
-# Each pair of convex pieces is an obstacle among the moves of b, and the answer is the nearest move
-# inside none of them. The search knows only the obstacles that it has run into. It tries the
-# nearest exit from those; if some other obstacle covers that exit, it learns that one and goes on.
-# So the cost follows the geometry around the overlap, not the size of the shapes.
-#
-# Where dozens of pieces lie within the tolerance of each other, all of them touch, and telling a
-# seam from a gap has no useful bound. So the exits within a nudge of one distance, a round, share a
-# limit on that work. Past it the search skips the rest of the round: it ends further out, but free.
+# Each pair of convex pieces forbids the moves inside its Minkowski difference, and the answer is the
+# nearest move that no pair forbids. The search knows only the pairs that it has run into. It tries
+# the nearest move that those allow. If another pair forbids that move, it learns that pair and goes
+# on. More pairs can only push the answer further out, so the first move that is free is the
+# shortest, and the cost follows the geometry around the overlap, not the size of the shapes.
 
-from libc.math cimport INFINITY, fabs, nextafter
+from libc.math cimport INFINITY, sqrt
 from libc.stdlib cimport free
 
-from collide._engine.base.aabb cimport (
-    AABB, box, box_holds, boxes_meet, centre_of, grown, magnitude, point_box, shifted,
-)
+from collide._engine.base.aabb cimport AABB, box, box_holds, boxes_meet, grown, point_box
+from collide._engine.base.allowances cimport NEAR, ON_LINE, SHORT_NUMBER_STEP, STRIDE
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
-from collide._engine.base.vec cimport (
-    Vec, greater, largest, length, lesser, minus, negated, plus, same, times, unit, vec,
+from collide._engine.base.signals cimport check_interrupt
+from collide._engine.base.vec cimport Vec, dot, greater, largest, length, minus, unit, vec
+from collide._engine.contact.encounter cimport (
+    Encounter, Pair, PairCursor, Touches, close_touches, compare_pairs, difference_of,
+    has_degenerate_piece, is_sliver, list_touches, most_sides, next_pair, open_touches, scratch_for,
+    skin_margin, start_pairs, touch_at,
 )
-from collide._engine.contact.manifold cimport (
-    Manifold, is_clean, long_tail, tolerance_for, without_noise,
-)
-from collide._engine.contact.minkowski cimport (
-    Minkowski, Scratch, Separation, Side, close_scratch, minkowski_difference, open_scratch,
-    separation, sides_in,
-)
-from collide._engine.contact.touches cimport (
-    NUDGE, Effort, Touch, Touches, is_in_seam, is_used_up, parting_step, resting_normal,
-    set_outer_points, tick,
-)
+from collide._engine.contact.faces cimport is_in_seam
+from collide._engine.contact.manifold cimport long_tail, without_noise
+from collide._engine.contact.minkowski cimport Minkowski, Side, separation
 from collide._engine.contact.translations cimport (
     Translation, Translations, add_own_translations, add_shared_translations, take_nearest,
 )
-from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, start_pieces
-from collide._engine.index.best_first cimport Probe, still_probe
-from collide._engine.overlap.intersects cimport geom_intersects
-from collide._engine.overlap.rule cimport rule_of
-from collide._engine.shape.geom cimport Geom, is_degenerate, vertices
+from collide._engine.decompose.pieces cimport compare_pieces
 
 
 cdef enum:
-    EFFORT_PER_ROUND = 500000
-    EFFORT_PER_TOUCH = 500  # on top of that, so that a long shape can still fit a long gap
-    MAX_PAID_TOUCHES = 4000
+    # A deep pair rules out more moves than a shallow one, but finding the deepest of all would cost
+    # a pass over the whole overlap. So the search takes the deepest of this many.
+    OVERLAPS_COMPARED = 16
+    FORGET_EVERY = 16  # pairs learnt
 
 
-cdef struct Known:
+cdef struct KnownPair:
     AABB box
-    double reach  # beyond this distance it covers nothing, and can be forgotten
-    const Geom* a
-    const Geom* b
-    Minkowski minkowski
+    double reach  # beyond this distance it forbids nothing, and can be forgotten
+    Pair pair
+    Minkowski difference
+
+
+ctypedef int (*MoveTest)(void* context, Vec move) except -1 nogil
 
 
 cdef struct Penetration:
-    const Geom* a
-    const Geom* b
-    Translations exits
+    Encounter* encounter
+    double erosion  # the depth of overlap that counts as free
+    MoveTest allows  # unless NULL, it may turn down a move that is free
+    void* context
+    Translations candidates
     Buffer known
-    Buffer touching
-    Scratch scratch
-    double round_start  # a distance
-    Buffer seams  # the moves of this round that ended in one
-    Effort effort
+    Buffer seams  # the moves at about the present distance that ended in one
+    Touches touches  # after the move that was found
 
 
-cdef inline void forget_passed(Penetration* search) noexcept nogil:
-    cdef Known* known = <Known*>search.known.items
+cdef inline void open_penetration(Penetration* search, Encounter* encounter) noexcept nogil:
+    search.encounter, search.erosion, search.allows = encounter, 0, NULL
+    search.known = search.seams = search.candidates.heap = new_buffer()
+    open_touches(&search.touches)
+
+
+cdef inline void close_penetration(Penetration* search) noexcept nogil:
+    forget_pairs_within(search, INFINITY)
+    free(search.known.items)
+    free(search.seams.items)
+    free(search.candidates.heap.items)
+    close_touches(&search.touches)
+
+
+cdef inline int find_minimum_translation(Penetration* search, double limit,
+                                         Translation* way) except -1 nogil:
+    """Returns False if there is none within the limit. If the move is zero, so is its normal."""
+    cdef double seam_distance = 0
+    forget_pairs_within(search, INFINITY)
+    search.candidates.heap.count = search.seams.count = 0
+    search.candidates.nearest, search.candidates.furthest = 0, limit
+    search.candidates.tolerance = search.encounter.tolerance
+    way.distance, way.move, way.normal = 0, vec(0, 0), vec(0, 0)
+    while not is_free(search, way.move):
+        if not take_nearest(&search.candidates, way):
+            return False
+        drop_noise(way, search.candidates.tolerance)
+        if way.distance > seam_distance + STRIDE * search.candidates.tolerance:
+            seam_distance, search.seams.count = way.distance, 0
+    return True
+
+
+cdef inline int is_free(Penetration* search, Vec move) except -1 nogil:
+    """If it is not, the search learns what is in the way."""
+    cdef Pair pair
+    cdef Py_ssize_t i
+    check_interrupt(search.known.count + search.seams.count)
+    if is_known_seam(search, move) or is_known_to_overlap(search, move):
+        return False
+    if find_overlap(search, move, &pair):
+        learn(search, &pair)
+        return False
+    list_touches(search.encounter, move, 1, search.candidates.tolerance, &search.touches)
+    if not search.encounter.has_skin and is_in_seam(&search.touches):
+        (<Vec*>append(&search.seams, 1, sizeof(Vec)))[0] = move
+        for i in range(search.touches.list.count):
+            learn(search, &touch_at(&search.touches, i).pair)
+        return False
+    return search.allows == NULL or search.allows(search.context, move)
+
+
+cdef inline bint is_known_seam(const Penetration* search, Vec move) noexcept nogil:
+    """Neighbouring pairs share corners, so one move comes up many times."""
+    cdef const Vec* seams = <Vec*>search.seams.items
+    cdef Py_ssize_t i
+    for i in range(search.seams.count - 1, -1, -1):
+        if largest(minus(move, seams[i])) <= ON_LINE * search.candidates.tolerance:
+            return True
+    return False
+
+
+cdef inline bint is_known_to_overlap(const Penetration* search, Vec move) noexcept nogil:
+    cdef KnownPair* known = <KnownPair*>search.known.items
+    cdef Py_ssize_t i
+    for i in range(search.known.count - 1, -1, -1):
+        if box_holds(known[i].box, point_box(move)) and (separation(&known[i].difference, move).gap
+                                                         < -search.candidates.tolerance):
+            return True
+    return False
+
+
+cdef inline int find_overlap(Penetration* search, Vec move, Pair* deepest) except -1 nogil:
+    """Returns whether some pair overlaps after that move."""
+    cdef Encounter* encounter = search.encounter
+    cdef PairCursor pairs
+    cdef Pair pair
+    cdef Minkowski difference
+    cdef double least = INFINITY, gap
+    cdef Py_ssize_t overlaps = 0
+    start_pairs(&pairs, &encounter.solid, encounter.shape, move, False,
+                search.candidates.tolerance + skin_margin(encounter))
+    while next_pair(&pairs, 0, &pair):
+        # A world yields its objects in an order that a copy need not share, so it compares them all.
+        if overlaps >= OVERLAPS_COMPARED and encounter.solid.scope == NULL:
+            break
+        difference = difference_of(encounter, &pair, scratch_for(encounter, &pair))
+        gap = separation(&difference, move).gap + erosion_for(search, &pair)
+        if gap < -greater(search.candidates.tolerance, difference.tolerance):
+            overlaps += 1
+            if gap < least or (gap == least and compare_pairs(&pair, deepest) < 0):
+                least, deepest[0] = gap, pair
+    return overlaps > 0
+
+
+cdef inline double erosion_for(const Penetration* search, const Pair* pair) noexcept nogil:
+    """A narrow piece gets none, or it would fit a seam."""
+    return 0 if search.erosion == 0 or is_sliver(pair.moving,
+                                                 8 * search.erosion) else search.erosion
+
+
+cdef inline int learn(Penetration* search, const Pair* pair) except -1 nogil:
+    """Adds the candidates that one more pair brings, unless it or a copy of it is known."""
+    cdef KnownPair* known = <KnownPair*>search.known.items
+    cdef AABB a = pair.fixed.box, b = pair.moving.box
+    cdef Py_ssize_t i
+    check_interrupt(16 * search.known.count)
+    for i in range(search.known.count):
+        if known[i].pair.fixed.box.min_x == a.min_x and not (compare_pieces(known[
+                i].pair.fixed, pair.fixed) or compare_pieces(known[i].pair.moving, pair.moving)):
+            return 0
+    if search.known.count % FORGET_EVERY == FORGET_EVERY - 1:
+        forget_pairs_within(search, search.candidates.nearest - 2 * search.candidates.tolerance)
+    cdef KnownPair* added = <KnownPair*>append(&search.known, 1, sizeof(KnownPair))
+    added.pair, added.reach, added.difference.sides = pair[0], 0, NULL
+    added.difference = difference_of(search.encounter, pair,
+                                     <Side*>allocate(most_sides(pair), sizeof(Side)))
+    added.difference.radius -= erosion_for(search, pair)
+    search.candidates.tolerance = greater(search.candidates.tolerance, added.difference.tolerance)
+    added.box = grown(box(a.min_x - b.max_x, a.min_y - b.max_y, a.max_x - b.min_x,
+                          a.max_y - b.min_y), NEAR * search.candidates.tolerance)
+    added.reach = furthest_reach(&added.difference) + NEAR * search.candidates.tolerance
+    add_own_translations(&search.candidates, &added.difference, has_degenerate_piece(pair))
+    known = <KnownPair*>search.known.items
+    for i in range(search.known.count - 1):
+        if boxes_meet(known[i].box, added.box):
+            add_shared_translations(&search.candidates, &added.difference, &known[i].difference)
+    return 0
+
+
+cdef inline double furthest_reach(const Minkowski* difference) noexcept nogil:
+    cdef double squared = 0
+    cdef int i
+    for i in range(difference.count):
+        squared = greater(squared, dot(difference.sides[i].start, difference.sides[i].start))
+    return sqrt(squared) + greater(difference.radius, 0)
+
+
+cdef inline void forget_pairs_within(Penetration* search, double distance) noexcept nogil:
+    cdef KnownPair* known = <KnownPair*>search.known.items
     cdef Py_ssize_t kept = 0, i
     for i in range(search.known.count):
-        if known[i].reach < search.exits.nearest - 2 * search.exits.tolerance:
-            free(known[i].minkowski.sides)
+        if known[i].reach < distance:
+            free(known[i].difference.sides)
             continue
         if kept != i:
             known[kept] = known[i]
@@ -79,242 +206,8 @@ cdef inline void forget_passed(Penetration* search) noexcept nogil:
     search.known.count = kept
 
 
-cdef inline int learn(Penetration* search, const Geom* a, const Geom* b) except -1 nogil:
-    """Adds the exits of one more pair's obstacle, unless it is known."""
-    cdef Known* known = <Known*>search.known.items
-    cdef Py_ssize_t i
-    for i in range(search.known.count):
-        if known[i].a == a and known[i].b == b:
-            return 0
-    if search.known.count % 16 == 15:
-        forget_passed(search)
-    cdef Known* added = <Known*>append(&search.known, 1, sizeof(Known))
-    added.a, added.b, added.minkowski.sides = a, b, NULL
-    added.minkowski = minkowski_difference(a, b, <Side*>allocate(a.count + b.count, sizeof(Side)))
-    added.box = grown(box(a.box.min_x - b.box.max_x, a.box.min_y - b.box.max_y,
-                          a.box.max_x - b.box.min_x, a.box.max_y - b.box.min_y),
-                      added.minkowski.tolerance)
-    added.reach = length(vec(greater(-added.box.min_x, added.box.max_x),
-                             greater(-added.box.min_y, added.box.max_y)))
-    search.exits.tolerance = greater(search.exits.tolerance, added.minkowski.tolerance)
-    add_own_translations(&search.exits, &added.minkowski, is_degenerate(a) or is_degenerate(b))
-    known = <Known*>search.known.items
-    for i in range(search.known.count - 1):
-        if boxes_meet(known[i].box, added.box):
-            tick(&search.effort)
-            add_shared_translations(&search.exits, &added.minkowski, &known[i].minkowski)
-    return 0
-
-
-cdef inline bint is_known_to_be_covered(const Penetration* search, Vec move) noexcept nogil:
-    cdef Known* known = <Known*>search.known.items
-    cdef Py_ssize_t i
-    for i in range(search.known.count - 1, -1, -1):
-        if box_holds(known[i].box, point_box(move)) and (
-                separation(&known[i].minkowski, move).gap < -search.exits.tolerance):
-            return True
-    return False
-
-
-cdef inline bint is_known_seam(const Penetration* search, Vec move) noexcept nogil:
-    """Neighbouring obstacles share corners, so one exit comes up many times."""
-    cdef const Vec* seams = <Vec*>search.seams.items
-    cdef Py_ssize_t i
-    for i in range(search.seams.count - 1, -1, -1):
-        if largest(minus(move, seams[i])) <= 0.125 * search.exits.tolerance:
-            return True
-    return False
-
-
-cdef inline Probe probe_at(AABB near, Vec move, double tolerance) noexcept nogil:
-    near = shifted(near, move)
-    return still_probe(grown(near, tolerance + tolerance_for(near, point_box(move))))
-
-
-cdef inline int examine_pairs(Penetration* search, Vec move, Touch* deepest) except -1 nogil:
-    """Returns whether some pair overlaps after that move. If none does, lists those that touch."""
-    cdef PieceCursor of_a, of_b
-    cdef Piece a, b
-    cdef Minkowski minkowski
-    cdef Separation apart
-    cdef Touch touch
-    cdef double least = INFINITY, tolerance
-    search.touching.count = 0
-    start_pieces(&of_b, search.b, probe_at(search.a.box, negated(move), search.exits.tolerance))
-    while next_piece(&of_b, 0, &b):
-        start_pieces(&of_a, search.a, probe_at(b.geom.box, move, search.exits.tolerance))
-        while next_piece(&of_a, 0, &a):
-            tick(&search.effort)
-            minkowski = minkowski_difference(a.geom, b.geom,
-                                             sides_in(&search.scratch, a.geom, b.geom))
-            apart = separation(&minkowski, move)
-            tolerance = greater(search.exits.tolerance, minkowski.tolerance)
-            touch.a, touch.b, touch.normal, touch.gap = a.geom, b.geom, apart.normal, apart.gap
-            if apart.gap < lesser(least, -tolerance):
-                least, deepest[0] = apart.gap, touch
-            elif fabs(apart.gap) <= tolerance:
-                (<Touch*>append(&search.touching, 1, sizeof(Touch)))[0] = touch
-    return least < INFINITY
-
-
-cdef inline Touches touches_at(Penetration* search, Vec move) noexcept nogil:
-    cdef Touches touches
-    cdef Py_ssize_t i
-    touches.items, touches.count = <Touch*>search.touching.items, search.touching.count
-    touches.move, touches.tolerance, touches.scratch = move, search.exits.tolerance, &search.scratch
-    touches.effort = &search.effort
-    for i in range(touches.count):
-        touches.tolerance = greater(
-            touches.tolerance, tolerance_for(touches.items[i].a.box, touches.items[i].b.box))
-    return touches
-
-
-cdef inline int is_free(Penetration* search, Vec move) except -1 nogil:
-    """If it is not, the search learns what is in the way."""
-    cdef Touch deepest
-    cdef Touches touches
-    cdef Py_ssize_t i
-    if is_known_seam(search, move) or is_known_to_be_covered(search, move):
-        return False
-    if examine_pairs(search, move, &deepest):
-        learn(search, deepest.a, deepest.b)
-        return False
-    touches = touches_at(search, move)
-    search.effort.allowed = EFFORT_PER_ROUND + EFFORT_PER_TOUCH * min(
-        touches.count, <Py_ssize_t>MAX_PAID_TOUCHES)
-    if not is_in_seam(&touches):
-        return True
-    (<Vec*>append(&search.seams, 1, sizeof(Vec)))[0] = move
-    for i in range(touches.count):
-        learn(search, touches.items[i].a, touches.items[i].b)
-        search.effort.spent += i
-        if is_used_up(&search.effort):
-            break
-    return False
-
-
-cdef inline Translation past_the_bounds(AABB a, AABB b) noexcept nogil:
-    """A way out that always exists."""
-    cdef double[4] distances = [a.max_x - b.min_x, b.max_x - a.min_x,
-                                a.max_y - b.min_y, b.max_y - a.min_y]
-    cdef Translation way
-    cdef int best = 0, i
-    for i in range(4):
-        best = i if distances[i] < distances[best] else best
-    way.distance = distances[best]
-    way.normal = vec((best == 0) - (best == 1), (best == 2) - (best == 3))
-    way.move = times(way.normal, way.distance)
-    return way
-
-
 cdef inline void drop_noise(Translation* way, double tolerance) noexcept nogil:
-    """An exit where slanted sides cross is rounded, but a gap that fits exactly has no room."""
+    """A move to where slanted sides cross is rounded, but a gap that fits exactly has no room."""
     cdef Vec move = vec(without_noise(way.move.x, tolerance), without_noise(way.move.y, tolerance))
-    if way.distance > 1e6 * tolerance and long_tail(move.x) + long_tail(move.y) == 0:
+    if way.distance > SHORT_NUMBER_STEP * tolerance and long_tail(move.x) + long_tail(move.y) == 0:
         way.move, way.distance, way.normal = move, length(move), unit(move)
-
-
-cdef inline void start_round(Penetration* search, double distance) noexcept nogil:
-    search.round_start, search.seams.count, search.effort.spent = distance, 0, 0
-
-
-cdef inline int find_minimum_translation(Penetration* search, Translation* way) except -1 nogil:
-    cdef Translation last_resort = past_the_bounds(search.a.box, search.b.box)
-    cdef Touch unused
-    search.exits.furthest = last_resort.distance
-    way.distance, way.move, way.normal = 0, vec(0, 0), last_resort.normal
-    start_round(search, 0)
-    while is_used_up(&search.effort) or not is_free(search, way.move):
-        if not take_nearest(&search.exits, way):
-            way[0] = last_resort
-            return examine_pairs(search, way.move, &unused)
-        drop_noise(way, search.exits.tolerance)
-        if way.distance > search.round_start + NUDGE * search.exits.tolerance:
-            start_round(search, way.distance)
-        tick(&search.effort)
-    return 0
-
-
-cdef inline bint has_short_vertices(const Geom* g) noexcept nogil:
-    cdef int i
-    for i in range(g.count):
-        if long_tail(vertices(g)[i].x) + long_tail(vertices(g)[i].y) > 0:
-            return False
-    return True
-
-
-cdef inline bint all_clean(const Touches* touches, Vec normal) noexcept nogil:
-    """Whether the move was worked out, and can be applied, without rounding."""
-    cdef const Touch* touch
-    cdef Py_ssize_t i
-    for i in range(touches.count):
-        touch = touches.items + i
-        if long_tail(touch.a.radius) + long_tail(touch.b.radius) > 0 or not (
-                is_clean(touch.a.box, touch.b.box, normal)
-                or (has_short_vertices(touch.a) and has_short_vertices(touch.b))):
-            return False
-        # Touching exactly, their interiors can meet.
-        if is_degenerate(touch.a) and is_degenerate(touch.b):
-            return False
-    return long_tail(touches.move.x) + long_tail(touches.move.y) == 0
-
-
-cdef inline void set_move(Manifold* contact, Vec move) noexcept nogil:
-    """A gap that fits exactly needs `normal * depth` to round to the move, so try a few depths."""
-    cdef int _attempt
-    contact.depth = length(move)
-    for _attempt in range(32 if contact.depth > 0 else 0):
-        contact.normal = vec(move.x / contact.depth, move.y / contact.depth)
-        if same(times(contact.normal, contact.depth), move):
-            return
-        contact.depth = nextafter(contact.depth, INFINITY)
-
-
-cdef inline int round_up(const Touches* touches, Manifold* contact) except -1 nogil:
-    cdef Vec step
-    if contact.depth > 0 and all_clean(touches, contact.normal):
-        set_move(contact, touches.move)
-    elif parting_step(touches, contact.normal, &step):
-        contact.depth += length(step)
-    else:
-        set_move(contact, plus(touches.move, step))
-    cdef Py_ssize_t i
-    # In a gap that fits exactly there is no room to round up, but an overlap of ulps is a depth.
-    for i in range(touches.count if contact.depth == 0 else 0):
-        if -touches.items[i].gap > contact.depth:
-            contact.normal, contact.depth = touches.items[i].normal, -touches.items[i].gap
-    return 0
-
-
-cdef inline int concave_contact(const Geom* a, const Geom* b, Manifold* contact) except -1 nogil:
-    cdef Penetration search
-    cdef Touches touches
-    cdef Translation way
-    cdef Py_ssize_t i
-    search.a, search.b = a, b
-    search.known = search.touching = search.seams = search.exits.heap = new_buffer()
-    search.exits.nearest = search.exits.tolerance = 0
-    search.effort.allowed, search.effort.ticks, search.effort.polled = EFFORT_PER_ROUND, 0, 0
-    open_scratch(&search.scratch)
-    try:
-        find_minimum_translation(&search, &way)
-        touches = touches_at(&search, way.move)
-        contact.normal, contact.depth = way.normal, way.distance
-        if way.distance <= touches.tolerance:
-            resting_normal(&touches, &contact.normal)
-        contact.first = contact.second = centre_of(
-            a.box if magnitude(a.box) < magnitude(b.box) else b.box)
-        set_outer_points(&touches, contact)
-        if way.distance <= touches.tolerance and not geom_intersects(a, b, rule_of(False, 0)):
-            contact.depth = 0
-        else:
-            round_up(&touches, contact)
-        return 0
-    finally:
-        for i in range(search.known.count):
-            free((<Known*>search.known.items)[i].minkowski.sides)
-        free(search.known.items)
-        free(search.touching.items)
-        free(search.seams.items)
-        free(search.exits.heap.items)
-        close_scratch(&search.scratch)

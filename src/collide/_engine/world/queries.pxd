@@ -8,13 +8,8 @@ from collide._engine.base.aabb cimport is_empty, magnitude, safely_grown
 from collide._engine.base.constants cimport INDEX_SLACK
 from collide._engine.base.memory cimport Buffer, append
 from collide._engine.base.vec cimport sign
-from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport (
     Hit, Ray, cast_ray, finish_ray, no_hit, ray_probe, search_limit,
-)
-from collide._engine.cast.sweep cimport (
-    Sweep, close_sweep, finish_sweep, must_look_again, open_sweep, sweep_against, sweep_limit,
-    sweep_probe,
 )
 from collide._engine.distance.distance cimport distance_within
 from collide._engine.index.best_first cimport still_probe
@@ -23,8 +18,8 @@ from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.items cimport slab_around
+from collide._engine.world.entry cimport Entry
 from collide._engine.world.scope cimport Scope, next_in_scope, start_in_scope
-from collide._engine.world.store cimport Entry
 
 
 cdef struct Neighbour:
@@ -95,30 +90,6 @@ cdef inline int find_all_on_ray(const Scope* scope, const Ray* ray, double limit
     if hits.count > first + 1:
         qsort(<Hit*>hits.items + first, hits.count - first, sizeof(Hit), compare_cast_hits)
     return 0
-
-
-cdef inline int sweep_scope(Sweep* search, const Scope* scope) except -1 nogil:
-    cdef const Entry* entry
-    cdef DynamicCursor cursor
-    start_in_scope(&cursor, scope)
-    seek_by_probe(&cursor, sweep_probe(search, search.mover))
-    while not is_empty(search.mover.box) and (
-            entry := next_in_scope(&cursor, scope, sweep_limit(search))) != NULL:
-        sweep_against(search, &entry.placed, entry.id)
-    return 0
-
-
-cdef inline int find_impact(const Scope* scope, const Geom* mover, Motion motion,
-                            Hit* hit) except -1 nogil:
-    cdef Sweep search
-    open_sweep(&search, mover, motion)
-    try:
-        sweep_scope(&search, scope)
-        while must_look_again(&search):
-            sweep_scope(&search, scope)
-        return finish_sweep(&search, hit)
-    finally:
-        close_sweep(&search)
 
 
 cdef inline void keep_nearest(Buffer* neighbours, Py_ssize_t k) noexcept nogil:

@@ -1,0 +1,177 @@
+# `World.slide` and `World.walk`: their arguments, their changes to the store, and their results.
+
+cimport numpy as cnp
+from cpython.object cimport PyObject, PyTypeObject
+from libc.math cimport M_PI
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memset
+
+from collide._engine.base.allowances cimport NEGLIGIBLE
+from collide._engine.base.constants cimport MAX_MAGNITUDE, PAIR_WORK
+from collide._engine.base.memory cimport Buffer
+from collide._engine.base.rotation cimport Pose, axis_at
+from collide._engine.base.signals cimport check_interrupt
+from collide._engine.base.vec cimport Vec, largest, unit, vec
+from collide._engine.cast.raycast cimport Hit
+from collide._engine.move.mover cimport Mover, close_mover, open_mover, take_object
+from collide._engine.move.slide cimport slide_mover
+from collide._engine.move.walk cimport Footing, Gait, walk_mover
+from collide._engine.world.entry cimport Entry, can_pose
+from collide._engine.world.hits cimport expect_hits, note_hit
+from collide._engine.world.store cimport (
+    Store, close_store, copy_store, entry_at, entry_with_id, own_entry, refresh_indexes, set_floor,
+    set_pose, swap_stores,
+)
+
+import numpy as np
+
+from collide._records import Slide, Slides, Walk, Walks
+
+
+cdef struct MoveOptions:
+    uint64_t mask
+    double max_push  # negative for the default
+    bint walks
+    bint drops
+    Gait gait
+
+
+cdef int read_move_options(object mask, object max_push, MoveOptions* options) except -1:
+    options.mask, options.max_push = read_bits(mask, "mask"), -1
+    options.walks = options.drops = False
+    if max_push is not None:
+        options.max_push = number(max_push, "max_push")
+        if not options.max_push >= 0:
+            raise ValueError(f"max_push must be 0 or more, not {options.max_push}")
+    return 0
+
+
+cdef int read_gait(object up, object max_slope, object step, bint drop,
+                   MoveOptions* options) except -1:
+    cdef Gait* gait = &options.gait
+    cdef double slope = number(max_slope, "max_slope")
+    read_point(up, "up", &gait.up)
+    if largest(gait.up) == 0:
+        raise ValueError("up must not be (0, 0)")
+    if not 0 <= slope < M_PI / 2:
+        raise ValueError(
+            f"max_slope must be in radians, from 0 to under a quarter turn, not {slope}")
+    # A slope of exactly the limit is a floor, however its normal rounds.
+    cdef Vec steepest = axis_at(slope)
+    gait.floor_cosine, gait.floor_sine = steepest.x * (1 - NEGLIGIBLE), steepest.y
+    gait.up, gait.step = unit(gait.up), non_negative(step, "step")
+    options.walks, options.drops = True, drop
+    return 0
+
+
+cdef int move_object(Store* store, int slot, Vec motion, const MoveOptions* options, Mover* mover,
+                     Footing* footing) except -1:
+    """Leaves the outcome in `mover` and `footing`. If it raises, the store is as it was."""
+    cdef Pose floor_pose
+    cdef Py_ssize_t i
+    refresh_indexes(store)
+    cdef const Entry* entry = entry_at(store, slot)
+    mover.max_push, mover.drops, footing.floor = options.max_push, options.drops, -1
+    take_object(mover, store, entry, options.mask, motion)
+    if options.walks:
+        walk_mover(mover, &options.gait, &entry.floor_pose, motion, footing)
+    else:
+        slide_mover(mover, motion)
+    if not can_pose(entry, mover.pose.position, mover.pose.angle):
+        raise ValueError("motion takes the object past the limit of 1e50")
+    if footing.floor >= 0:
+        floor_pose = entry_with_id(store, footing.floor).pose
+    expect_hits(store, mover.hits.count)
+    own_entry(store, slot)
+    set_pose(store, slot, &mover.pose)
+    set_floor(store, slot, footing.floor, &floor_pose)
+    for i in range(mover.hits.count):
+        note_hit(store, slot, (<Hit*>mover.hits.items)[i].index)
+    return 0
+
+
+cdef inline object record_of(type kind, tuple fields):
+    """A named tuple, without the cost of its `__new__`, which is written in Python."""
+    arguments = (fields,)
+    return (<PyTypeObject*>tuple).tp_new(kind, <PyObject*>arguments, NULL)
+
+
+cdef list casts_from(type kind, const Buffer* hits):
+    return [single_cast(kind, <Hit*>hits.items + i) for i in range(hits.count)]
+
+
+cdef object move_one_object(Store* store, int slot, Vec motion, const MoveOptions* options):
+    cdef Mover mover
+    cdef Footing footing
+    open_mover(&mover)
+    try:
+        move_object(store, slot, motion, options, &mover, &footing)
+        position, hits = (mover.pose.position.x, mover.pose.position.y), casts_from(SweepHit,
+                                                                                    &mover.hits)
+    finally:
+        close_mover(&mover)
+    if options.walks:
+        return record_of(
+            Walk, (position, footing.floor >= 0, footing.floor if footing.floor >= 0 else None,
+                   pair(footing.normal), footing.on_wall, footing.on_ceiling, mover.is_stuck, hits))
+    slide = record_of(Slide, (position, hits))
+    if mover.is_stuck:
+        slide.stuck = True
+    return slide
+
+
+cdef cnp.ndarray read_motions(object motion, tuple shape):
+    """A motion for each id."""
+    cdef Vec shared
+    if not is_many_points(motion):
+        read_point(motion, "motion", &shared)
+        motion = shared.x, shared.y
+    motions = real_array(motion, "motion")
+    if np.shape(motions)[-1:] != (2,):
+        raise ValueError(f"motion must have the shape (..., 2), not {np.shape(motions)}")
+    motions = spread(motions, "motion", (*shape, 2))
+    if not (np.abs(motions) <= MAX_MAGNITUDE).all():
+        name_bad_number(numbers_operand(motions, "motion", 2, partial(check_point, "motion")))
+    return motions
+
+
+cdef object move_many_objects(Store* store, cnp.ndarray ids, cnp.ndarray motions,
+                              const MoveOptions* options):
+    """One after another. They move in a copy of the store, so that an error changes nothing."""
+    cdef const int[::1] slots = known_slots(store, ids)
+    cdef Py_ssize_t count = slots.shape[0], row
+    cdef const double[:, ::1] moves = motions.reshape(count, 2)
+    positions, normals, floors = np.empty((count, 2)), np.zeros((count, 2)), np.empty(count,
+                                                                                      np.int64)
+    flags = np.zeros((4, count), bool)
+    cdef double[:, ::1] position = positions, normal = normals
+    cdef int64_t[::1] floor = floors
+    cdef unsigned char[:, ::1] flag = flags.view(np.uint8)
+    cdef Mover mover
+    cdef Footing footing
+    cdef Store copy
+    memset(&copy, 0, sizeof(Store))
+    open_mover(&mover)
+    try:
+        copy_store(&copy, store)
+        for row in range(count):
+            move_object(&copy, slots[row], vec(moves[row, 0], moves[row, 1]), options, &mover,
+                        &footing)
+            position[row, 0], position[row, 1] = mover.pose.position.x, mover.pose.position.y
+            flag[0, row], flag[1, row] = mover.hits.count > 0, mover.is_stuck
+            if options.walks:
+                floor[row], normal[
+                    row, 0], normal[row, 1] = footing.floor, footing.normal.x, footing.normal.y
+                flag[2, row], flag[3, row] = footing.on_wall, footing.on_ceiling
+            check_interrupt(PAIR_WORK)
+        shape = np.shape(ids)
+        hit, stuck, on_wall, on_ceiling = flags.reshape((4, *shape))
+        positions, normals, floors = positions.reshape(
+            (*shape, 2)), normals.reshape((*shape, 2)), floors.reshape(shape)
+        result = (Walks(positions, floors >= 0, floors, normals, on_wall, on_ceiling, stuck, hit)
+                  if options.walks else Slides(positions, hit, stuck))
+        swap_stores(&copy, store)
+        return result
+    finally:
+        close_mover(&mover)
+        close_store(&copy)

@@ -1,0 +1,106 @@
+# Keeps a mover's centre out of the walls where overlaps cannot: in a push-out, or while it is stuck.
+#
+# The centre's path is a ray. It may start inside a solid and leave it, but once it has been in free
+# space it may not enter again. Nor may it go from a moving object straight into a static one, or an
+# enemy that stands in a wall could push a player through that wall.
+
+from libc.math cimport INFINITY
+from libc.stdlib cimport free, qsort
+
+from collide._engine.base.aabb cimport AABB, centre_of
+from collide._engine.base.allowances cimport NEAR
+from collide._engine.base.memory cimport Buffer, append, new_buffer
+from collide._engine.base.vec cimport Vec, advanced, greater, negated, sign, unit, vec
+from collide._engine.cast.linear_toi cimport entry_into
+from collide._engine.contact.contact cimport shape_holds
+from collide._engine.contact.encounter cimport (
+    Encounter, Pair, PairCursor, next_pair, scratch_for, start_pairs,
+)
+from collide._engine.contact.manifold cimport tolerance_for
+from collide._engine.contact.minkowski cimport Minkowski, minkowski_difference
+from collide._engine.contact.solid cimport Solid
+from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, start_pieces
+from collide._engine.index.best_first cimport still_probe
+from collide._engine.shape.build cimport exact_box
+from collide._engine.shape.fields cimport fields_of
+from collide._engine.shape.geom cimport Geom, clear, shape_primitive, vertices
+from collide._engine.shape.kind cimport POINT
+
+
+cdef struct Passage:
+    # The distances between which the ray is in one piece.
+    double enters
+    double leaves
+    bint is_static
+
+
+cdef inline int find_centre(const Geom* shape, Vec* centre) except -1 nogil:
+    """That of its bounds; or if that is not inside it, as for an arch, that of one of its pieces."""
+    cdef PieceCursor pieces
+    cdef Piece piece
+    cdef AABB bounds
+    cdef int i
+    exact_box(shape, &bounds)
+    centre[0] = centre_of(bounds)
+    if shape_holds(shape, centre[0], -NEAR * tolerance_for(bounds, bounds)):
+        return 0
+    start_pieces(&pieces, shape, still_probe(shape.box))
+    if next_piece(&pieces, 0, &piece):
+        centre[0] = vec(0, 0)
+        for i in range(piece.geom.count):
+            centre[0] = advanced(centre[0], vertices(piece.geom)[i], 1.0 / piece.geom.count)
+    return 0
+
+
+cdef inline int compare_passages(const void* first, const void* second) noexcept nogil:
+    cdef const Passage* a = <const Passage*>first
+    cdef const Passage* b = <const Passage*>second
+    return sign(a.enters - b.enters) or b.is_static - a.is_static or sign(a.leaves - b.leaves)
+
+
+cdef inline int list_passages(Encounter* encounter, Vec centre, Vec motion,
+                              Buffer* passages) except -1 nogil:
+    cdef Solid solid = encounter.solid
+    cdef Vec forward = unit(motion)
+    cdef PairCursor pairs
+    cdef Pair pair
+    cdef Minkowski difference
+    cdef Passage passage
+    cdef Geom point
+    clear(&point)
+    shape_primitive(&point, POINT, fields_of(centre.x, centre.y, 0, 0, 0), vec(1, 0))
+    solid.skips_one_way = True
+    start_pairs(&pairs, &solid, &point, motion, True, encounter.tolerance)
+    while next_pair(&pairs, 1, &pair):
+        difference = minkowski_difference(pair.fixed, &point, scratch_for(encounter, &pair))
+        difference.radius += difference.tolerance  # which closes the seams
+        passage.enters = greater(entry_into(&difference, forward).distance, 0)
+        passage.leaves = -entry_into(&difference, negated(forward)).distance
+        passage.is_static = pair.entry.is_static
+        if passage.leaves > 0:
+            (<Passage*>append(passages, 1, sizeof(Passage)))[0] = passage
+    if passages.count > 1:
+        qsort(passages.items, passages.count, sizeof(Passage), compare_passages)
+    return 0
+
+
+cdef inline double centre_clearance(Encounter* encounter, Vec motion) except -1 nogil:
+    """How far the centre may go that way: infinity if nothing on the way forbids it."""
+    cdef Buffer passages = new_buffer()
+    cdef const Passage* passage
+    cdef double in_any = 0, in_static = 0  # how far it has been inside without a break
+    cdef Vec centre
+    cdef Py_ssize_t i
+    find_centre(encounter.shape, &centre)
+    try:
+        list_passages(encounter, centre, motion, &passages)
+        for i in range(passages.count):
+            passage = <Passage*>passages.items + i
+            if passage.enters > (in_static if passage.is_static else in_any):
+                return passage.enters
+            in_any = greater(in_any, passage.leaves)
+            if passage.is_static:
+                in_static = greater(in_static, passage.leaves)
+        return INFINITY
+    finally:
+        free(passages.items)

@@ -1,0 +1,316 @@
+# An object on the move, and the one rule that says what is in its way.
+#
+# A mover always has an area, since a point or a line gets a thin skin. So it cannot fit into a seam,
+# and nothing here needs to know where the seams are. A piece blocks a direction if a path that way
+# would go through it by more than the slop. Less than that is noise: the mover passes, and
+# depenetrate.pxd lifts it out afterwards. The slop only decides what blocks. Where the mover stops is
+# still where it first touches, so on clean data it lands exactly and fits an exact gap.
+
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int64_t, uint64_t
+from libc.stdlib cimport free
+
+from collide._engine.base.aabb cimport (
+    AABB, box_holds, empty_box, grown, is_empty, longer_side, merged,
+)
+from collide._engine.base.allowances cimport (
+    NEAR, NEGLIGIBLE, PADDING, SKIN, SLOP, STRIDE, TOLERANCE,
+)
+from collide._engine.base.memory cimport Buffer, append, new_buffer
+from collide._engine.base.rotation cimport Pose
+from collide._engine.base.vec cimport (
+    Vec, advanced, dot, greater, largest, left_of, lesser, negated, plus, times, unit, vec,
+)
+from collide._engine.cast.linear_toi cimport RayEntry, entry_into, front_of, span_of
+from collide._engine.cast.raycast cimport Hit
+from collide._engine.contact.contact cimport middle_of_stretch
+from collide._engine.contact.encounter cimport (
+    Encounter, Pair, PairCursor, Touch, Touches, close_encounter, close_touches, depth_along,
+    difference_of, list_touches, next_pair, open_encounter, open_touches, scratch_for,
+    set_pair_points, skin_margin, start_pairs, touch_at,
+)
+from collide._engine.contact.faces cimport Face, FaceCursor, faces_of, is_ghost_arc, next_face
+from collide._engine.contact.manifold cimport Manifold, Support, furthest, support, tolerance_for
+from collide._engine.contact.minkowski cimport Minkowski, Separation, Span, heads_into, span_across
+from collide._engine.contact.solid cimport (
+    Solid, SolidPiece, is_one_way, list_region, solid_holds, solid_of,
+)
+from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, start_pieces
+from collide._engine.index.best_first cimport arrival, still_probe
+from collide._engine.shape.build cimport place_geom, release
+from collide._engine.shape.geom cimport Geom, clear, vertices
+from collide._engine.world.entry cimport Entry
+from collide._engine.world.scope cimport Scope
+from collide._engine.world.store cimport Store
+
+
+cdef enum:
+    MAX_LISTED_PIECES = 64  # past this many, the world's index is quicker than a list
+    LISTED_REACH = 2  # in the mover's own sizes
+
+
+cdef struct Mover:
+    Encounter encounter
+    Scope scope
+    const Geom* base
+    Pose pose
+    Geom placed
+    double slop
+    double max_push  # negative for the default
+    double reach  # how far around it to list the pieces
+    double least_tolerance  # that of the coarsest piece that has stopped it
+    bint drops  # through one-way objects
+    int64_t support  # the id of the object that it last stood on, or -1
+    bint is_stuck
+    bint has_moved
+    Touches touches  # where it is now
+    Buffer hits  # of Hit
+
+
+cdef inline void open_mover(Mover* mover) noexcept nogil:
+    """One Mover can take object after object, and keeps its memory between them."""
+    clear(&mover.placed)
+    open_encounter(&mover.encounter, solid_of(NULL, &mover.scope), &mover.placed)
+    open_touches(&mover.touches)
+    mover.encounter.has_skin, mover.hits = True, new_buffer()
+    mover.max_push, mover.drops = -1, False
+
+
+cdef inline void close_mover(Mover* mover) noexcept nogil:
+    close_encounter(&mover.encounter)
+    close_touches(&mover.touches)
+    release(&mover.placed)
+    free(mover.hits.items)
+
+
+cdef inline int take_object(Mover* mover, const Store* store, const Entry* entry, uint64_t mask,
+                            Vec motion) except -1 nogil:
+    """The store's indexes must be fresh. The object itself is not changed."""
+    cdef AABB added = entry.base.box
+    mover.scope.store, mover.scope.ignore, mover.scope.group = store, entry.id, entry.filter.group
+    mover.scope.mask = entry.filter.mask & mask if entry.filter.group else 0
+    mover.base, mover.pose, mover.support = &entry.base, entry.pose, entry.floor
+    mover.slop = SLOP * lesser(added.max_x - added.min_x, added.max_y - added.min_y)
+    mover.reach = lesser(fabs(motion.x) + fabs(motion.y), LISTED_REACH * longer_side(added))
+    mover.is_stuck, mover.hits.count, mover.encounter.solid.region = False, 0, empty_box()
+    # A point near the origin must still find the large pieces whose tolerance its skin follows.
+    mover.reach += STRIDE * TOLERANCE * largest(motion)
+    mover.has_moved, mover.least_tolerance = False, 0
+    return relocate(mover, entry.pose.position)
+
+
+cdef inline int relocate(Mover* mover, Vec position) except -1 nogil:
+    """Puts the mover there, and lists what it touches."""
+    cdef Encounter* encounter = &mover.encounter
+    cdef Py_ssize_t kept = 0, i
+    cdef const Touch* touch
+    mover.pose.position = position
+    place_geom(&mover.placed, mover.base, &mover.pose)
+    if is_empty(mover.placed.box):
+        mover.touches.list.count = 0
+        return 0
+    if not box_holds(encounter.solid.region, mover.placed.box):
+        look_around(mover)
+    encounter.tolerance = greater(encounter.tolerance, mover.least_tolerance)
+    list_touches(encounter, vec(0, 0), NEAR, NEAR * encounter.tolerance, &mover.touches)
+    for i in range(mover.touches.list.count):
+        touch = touch_at(&mover.touches, i)
+        if not is_one_way(touch.pair.entry) or one_way_stops(mover, &touch.pair, touch.apart, 0,
+                                                             vec(0, 0)):
+            touch_at(&mover.touches, kept)[0] = touch[0]
+            kept += 1
+    mover.touches.list.count = kept
+    return 0
+
+
+cdef inline int look_around(Mover* mover) except -1 nogil:
+    cdef Solid* solid = &mover.encounter.solid
+    cdef AABB around = mover.placed.box
+    cdef Py_ssize_t i
+    list_region(solid,
+                grown(around, mover.reach + mover.slop + STRIDE * tolerance_for(around, around)))
+    for i in range(solid.listed.count):
+        around = merged(around, (<SolidPiece*>solid.listed.items)[i].geom.box)
+    mover.encounter.tolerance = tolerance_for(around, around)
+    if solid.listed.count > MAX_LISTED_PIECES:
+        solid.region = empty_box()
+    return 0
+
+
+# What is in the way
+
+cdef inline double noise_of(const Mover* mover) noexcept nogil:
+    """The slop, or more than a skin for a shape that has none."""
+    return greater(mover.slop, NEAR * SKIN * mover.encounter.tolerance)
+
+
+cdef inline double slack_along(const Mover* mover, const Pair* pair, Vec axis) noexcept nogil:
+    """How much overlap along that axis is noise. A narrow piece gets less, or it would fit a seam."""
+    cdef double tolerance = greater(mover.encounter.tolerance,
+                                    tolerance_for(pair.fixed.box, pair.moving.box))
+    cdef Span span = span_of(pair.moving, vertices(pair.moving)[0], axis)
+    return greater(lesser(noise_of(mover), 0.25 * (span.high - span.low)), 0.5 * SKIN * tolerance)
+
+
+cdef inline bint is_deep(const Mover* mover, const Touch* touch) noexcept nogil:
+    return touch.apart.gap < -touch.difference.tolerance and (
+        touch.apart.gap < -slack_along(mover, &touch.pair, touch.apart.normal))
+
+
+cdef inline bint blocks(const Mover* mover, const Pair* pair, const Minkowski* difference,
+                        Vec forward) noexcept nogil:
+    cdef Span across = span_across(difference, vec(0, 0), forward)
+    cdef double through = lesser(across.high, -across.low)
+    if through <= difference.tolerance:
+        return False
+    cdef double slack = slack_along(mover, pair, left_of(forward))
+    if through <= slack or not heads_into(difference, vec(0, 0), forward, slack):
+        return False
+    return not (mover.is_stuck and takes_no_deeper(mover, pair, forward, slack))
+
+
+cdef inline bint takes_no_deeper(const Mover* mover, const Pair* pair, Vec forward,
+                                 double slack) noexcept nogil:
+    """Whether the piece lies behind a face that the mover is sunk in already, and goes along or leaves."""
+    cdef const Touch* sunk
+    cdef Py_ssize_t i
+    for i in range(mover.touches.list.count):
+        sunk = touch_at(&mover.touches, i)
+        if is_deep(mover, sunk) and dot(sunk.apart.normal, forward) >= -NEGLIGIBLE and (depth_along(
+                pair, sunk.apart.normal) <= depth_along(&sunk.pair, sunk.apart.normal) + slack):
+            return True
+    return False
+
+
+cdef inline bint is_blocked(const Mover* mover, Vec forward) noexcept nogil:
+    """By what it touches now."""
+    cdef const Touch* touch
+    cdef Py_ssize_t i
+    for i in range(mover.touches.list.count):
+        touch = touch_at(&mover.touches, i)
+        if blocks(mover, &touch.pair, &touch.difference, forward):
+            return True
+    return False
+
+
+cdef inline FaceCursor faces_under(const Mover* mover, const Touch* touch) noexcept nogil:
+    """The faces that the mover is on, or under by no more than noise or than it must be."""
+    return faces_of(&mover.touches, touch, greater(slack_along(
+        mover, &touch.pair, touch.apart.normal), touch.difference.tolerance - touch.apart.gap))
+
+
+cdef inline bint next_real_face(const Mover* mover, FaceCursor* faces, Face* face) noexcept nogil:
+    while next_face(faces, face):
+        if not is_ghost_arc(&mover.touches, face, noise_of(mover)):
+            return True
+    return False
+
+
+# One-way objects
+
+cdef inline double height_over(const Mover* mover, const Geom* piece,
+                               Vec direction) except? -1 nogil:
+    """How far the whole mover is beyond the piece."""
+    return -extent_along(&mover.placed, negated(direction)) - (
+        furthest(vertices(piece), piece.count, direction) + piece.radius)
+
+
+cdef inline double extent_along(const Geom* shape, Vec direction) except? -1 nogil:
+    cdef double extent = -INFINITY
+    cdef PieceCursor pieces
+    cdef Piece piece
+    start_pieces(&pieces, shape, still_probe(shape.box))
+    while next_piece(&pieces, 0, &piece):
+        extent = greater(extent, furthest(vertices(piece.geom), piece.geom.count, direction)
+                         + piece.geom.radius)
+    return extent
+
+
+cdef inline int one_way_stops(const Mover* mover, const Pair* pair, Separation apart,
+                              double distance, Vec forward) except -1 nogil:
+    """For a one-way piece that the mover meets with that normal, after going that distance."""
+    cdef double tolerance = tolerance_for(pair.fixed.box, pair.moving.box), noise = noise_of(mover)
+    cdef Manifold contact
+    if mover.drops or dot(apart.normal, pair.entry.one_way) <= NEGLIGIBLE or apart.gap < -noise:
+        return False
+    # On a slope, the mover is beyond the face and not beyond its upper end.
+    cdef Support face = support(vertices(pair.fixed), pair.fixed.count, apart.normal,
+                                left_of(apart.normal), NEAR * tolerance)
+    cdef bint is_face = face.high - face.low > NEAR * tolerance or pair.fixed.radius > 0
+    if not (pair.index == mover.support or height_over(mover, pair.fixed, pair.entry.one_way)
+            >= -noise or is_face and height_over(mover, pair.fixed, apart.normal) >= -noise):
+        return False
+    contact.normal = apart.normal
+    set_pair_points(&contact, pair, times(forward, distance), NEAR * tolerance)
+    # The top of a lower row of tiles is no surface.
+    return not solid_holds(&mover.encounter.solid, advanced(
+        times(plus(contact.first, contact.second), 0.5), apart.normal, 2 * noise), tolerance)
+
+
+# Moving
+
+cdef struct Obstruction:
+    double distance
+    double tolerance  # of the piece that is in the way; negative if none is
+    int64_t one_way_id  # or -1
+
+
+cdef inline int find_stop(Mover* mover, Vec motion, Obstruction* stop) except -1 nogil:
+    """Where the first piece that blocks the motion stops it, a padding short."""
+    cdef Encounter* encounter = &mover.encounter
+    cdef Vec forward = unit(motion)
+    cdef double distance = dot(motion, forward), reached
+    cdef PairCursor pairs
+    cdef Pair pair
+    cdef Minkowski difference
+    cdef RayEntry entry
+    cdef Separation apart
+    stop.distance, stop.tolerance, stop.one_way_id = distance, -1, -1
+    start_pairs(&pairs, &encounter.solid, encounter.shape, motion, True, skin_margin(encounter))
+    while next_pair(&pairs, stop.distance / distance * (1 + NEGLIGIBLE), &pair):
+        difference = difference_of(encounter, &pair, scratch_for(encounter, &pair))
+        if not blocks(mover, &pair, &difference, forward):
+            continue
+        difference.radius += PADDING * difference.tolerance
+        entry = entry_into(&difference, forward)
+        reached = entry.distance if entry.distance < INFINITY else front_of(&difference, forward)
+        # It may not stop before the boxes meet, or the order of the search would show.
+        reached = greater(reached, distance * arrival(&pairs.partners.probe, pair.fixed.box))
+        if entry.height <= difference.tolerance:
+            reached = 0
+        if reached > stop.distance:
+            continue
+        apart.normal, apart.gap = entry.normal, 0
+        if is_one_way(pair.entry) and (entry.distance <= 0
+                                       or not one_way_stops(mover, &pair, apart, reached, forward)):
+            continue
+        if reached < stop.distance:
+            stop.distance, stop.tolerance, stop.one_way_id = reached, 0, -1
+        stop.tolerance = greater(stop.tolerance, tolerance_for(pair.fixed.box, pair.fixed.box))
+        if is_one_way(pair.entry):
+            stop.one_way_id = max(stop.one_way_id, pair.index)
+    return 0
+
+
+cdef inline Vec contact_point(const Mover* mover, const Face* face) noexcept nogil:
+    cdef Manifold contact
+    contact.normal = face.normal
+    set_pair_points(&contact, &face.touch.pair, vec(0, 0), mover.touches.tolerance)
+    return times(plus(contact.first, contact.second), 0.5)
+
+
+cdef inline int note_wall(Mover* mover, const Face* face, double fraction) except -1 nogil:
+    """Reports a hit on the face, unless it has just been reported."""
+    cdef const Hit* hits = <Hit*>mover.hits.items
+    cdef Py_ssize_t i
+    for i in range(max(mover.hits.count - 4, 0), mover.hits.count):
+        if hits[i].index == face.touch.pair.index and dot(hits[i].normal,
+                                                          face.normal) > 1 - NEGLIGIBLE:
+            return 0
+    cdef Hit* hit = <Hit*>append(&mover.hits, 1, sizeof(Hit))
+    hit.reached, hit.normal, hit.index = fraction, face.normal, face.touch.pair.index
+    hit.point = contact_point(mover, face)
+    if mover.touches.list.count > 1:
+        hit.point = middle_of_stretch(&mover.touches, face.touch.pair.moving, face.normal,
+                                      hit.point)
+    return 0

@@ -9,6 +9,8 @@ TOPICS = [
     "overlap",
     "all_pairs",
     "measures",
+    "areas",
+    "proximity",
     "casts",
     "world",
     "growth",

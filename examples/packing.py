@@ -1,12 +1,18 @@
-"""Packs 200 concave outlines into a strip by annealing. They may touch, but not overlap."""
+"""Packs 200 concave outlines into a strip. They may touch, but not overlap.
+
+It first squeezes the layout, which makes the pieces overlap, and then moves each to wherever its
+overlap area is less, until none is left. The best nesting programs work this way.
+"""
 
 import math
 
 import numpy as np
 
-from collide import Polygon, Rect, Shapes, World, contains, pairs
+from collide import Polygon, Rect, Shapes, World, overlap_area, pairs
 
 CELL = 2.0  # Every outline fits a cell of this size at any angle.
+SQUEEZE = 0.97
+TRIES = 32
 
 
 def make_outlines(count):
@@ -25,40 +31,60 @@ def loose_layout(count):
 
 class Sheet:
     def __init__(self, outlines, poses, side):
-        self.border = Rect(0, 0, side, side)
         self.pieces = [Polygon(outline) for outline in outlines]
         self.world = World()
-        self.ids = [
-            self.world.add(piece, x=x, y=y, angle=angle)
-            for piece, (x, y, angle) in zip(self.pieces, poses, strict=True)
-        ]
+        self.ids = self.world.add(self.pieces)
+        self.reset(poses, side, side)
 
-    def try_move(self, i, x, y, angle):
-        placed, id_ = self.pieces[i].at(x, y, angle), self.ids[i]
-        if not contains(self.border, placed):
+    def reset(self, poses, width, height):
+        self.poses, self.width, self.height = np.array(poses), width, height
+        self.world.move(self.ids, *self.poses.T)
+        # Four walls, since an overlap with them is exactly 0 for a piece that is inside.
+        self.walls = Shapes(
+            [
+                Rect(x, y, w, h)
+                for x, y, w, h in (
+                    (0, -CELL, -CELL, height + 2 * CELL),
+                    (width, -CELL, CELL, height + 2 * CELL),
+                    (0, 0, width, -CELL),
+                    (0, height, width, CELL),
+                )
+            ]
+        )
+
+    def costs(self, i, poses):
+        """For each pose, how much of piece i would lie on other pieces or off the strip."""
+        placed = self.pieces[i].at(*poses.T)
+        tried, hit = self.world.query(placed, ignore=self.ids[i], touching=False).T
+        on_others = np.bincount(
+            tried, overlap_area(placed[tried], self.world.shape(hit)), len(poses)
+        )
+        return on_others + overlap_area(placed[:, None], self.walls).sum(axis=1)
+
+    def improve(self, i, rng):
+        """Moves a piece to the best of some nearby poses. Returns whether it had to."""
+        if self.costs(i, self.poses[i : i + 1])[0] == 0:
             return False
-        if len(self.world.query(placed, ignore=id_, touching=False)):
-            return False
-        self.world.move(id_, x, y, angle)
+        poses = (
+            self.poses[i] + rng.normal(0, 1, (TRIES, 3)) * np.geomspace(0.01, 0.5, TRIES)[:, None]
+        )
+        poses[:, :2] = poses[:, :2].clip(0, (self.width, self.height))
+        self.poses[i] = poses[self.costs(i, poses).argmin()]
+        self.world.move(self.ids[i], *self.poses[i])
         return True
 
 
-def anneal(sheet, poses, moves):
-    """The poses after shaking the pieces down, one at a time, ever more gently."""
+def pack(sheet, moves):
+    """Leaves the sheet with the lowest layout without overlap that so many moves could find."""
     rng = np.random.default_rng(1)
-    heat = np.geomspace(1, 0.05, moves)
-    shakes = rng.normal(0, 0.4, (moves, 3)) * heat[:, None]
-    # Metropolis's rule, with height as the energy: a rise is taken only now and then.
-    taken = shakes[:, 1] < rng.exponential(0.05 * heat)
-    chosen = rng.integers(0, len(poses), moves)
-
-    poses = list(poses)
-    for i, (dx, dy, turn) in zip(chosen[taken].tolist(), shakes[taken].tolist(), strict=True):
-        x, y, angle = poses[i]
-        pose = x + dx, y + dy, angle + turn
-        if sheet.try_move(i, *pose):
-            poses[i] = pose
-    return poses
+    best = sheet.poses.copy(), sheet.width, sheet.height
+    while moves > 0:
+        moved = sum(sheet.improve(i, rng) for i in rng.permutation(len(sheet.ids)))
+        moves -= TRIES * moved
+        if not moved:
+            best = sheet.poses.copy(), sheet.width, sheet.height
+            sheet.reset(sheet.poses * (1, SQUEEZE, 1), sheet.width, sheet.height * SQUEEZE)
+    sheet.reset(*best)
 
 
 def main(count=200, moves=500_000):
@@ -66,12 +92,13 @@ def main(count=200, moves=500_000):
     sheet = Sheet(make_outlines(count), poses, side)
 
     def report(title):
-        placed = Shapes([sheet.world.shape(id_) for id_ in sheet.ids])
-        overlaps = len(pairs(placed, touching=False))
-        print(f"{title}: {placed.bounds[:, 3].max():.2f} high, with {overlaps} overlaps")
+        placed = sheet.world.shape(sheet.ids)
+        height, overlaps = placed.bounds[:, 3].max(), len(pairs(placed, touching=False))
+        used = placed.area.sum() / (side * height)
+        print(f"{title}: {height:.2f} high, with {overlaps} overlaps; {used:.0%} of it is used")
 
     report("Before")
-    anneal(sheet, poses, moves)
+    pack(sheet, moves)
     report("After")
 
 

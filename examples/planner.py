@@ -4,10 +4,11 @@ import time
 
 import numpy as np
 
-from collide import OBBs, Polygon, contains, pairs
+from collide import Compound, OBBs, Polygons, contains, pairs, signed_distance
 
 TIMES = np.arange(1, 41) / 10
 CAR = 4.5, 1.8
+SAFE_GAP = 2.0
 
 
 def bend(along):
@@ -16,9 +17,10 @@ def bend(along):
 
 
 def make_road():
-    along = np.linspace(-120, 320, 221)
-    middle, half_width = np.column_stack([along, bend(along)]), (0, 7)
-    return np.vstack([middle - half_width, (middle + half_width)[::-1]])
+    """Four lanes in short stretches, as a map gives them: the corners of 880 quadrilaterals."""
+    along, across = np.meshgrid(np.linspace(-120, 320, 221), np.linspace(-7, 7, 5))
+    lines = np.stack([along, bend(along) + across], axis=-1)
+    return np.stack([lines[:-1, :-1], lines[:-1, 1:], lines[1:, 1:], lines[1:, :-1]], axis=2)
 
 
 def drive(along, across):
@@ -55,17 +57,29 @@ def first_collisions(candidates, traffic, road):
     return first_true(bad)
 
 
+def clearances(candidates, traffic):
+    """For each candidate, the least gap to any car, up to SAFE_GAP. A crash is negative."""
+    gaps = signed_distance(OBBs(traffic), OBBs(candidates[:, None]), max_distance=SAFE_GAP).distance
+    return gaps.min(axis=(1, 2), initial=SAFE_GAP)
+
+
 def main():
-    candidates, traffic, road = make_candidates(), make_traffic(), Polygon(make_road())
+    candidates, traffic = make_candidates(), make_traffic()
+    road = Compound(Polygons(make_road()))
     start = time.perf_counter()
     first = first_collisions(candidates, traffic, road)
     seconds = time.perf_counter() - start
 
     safe = np.flatnonzero(first < 0)
-    best = safe[candidates[safe, -1, 0].argmax()]
+    gaps = clearances(candidates[safe], traffic)
+    pick = (
+        candidates[safe, -1, 0] + 10 * gaps
+    ).argmax()  # a metre of room is worth ten of progress
+    best = safe[pick]
     print(f"{len(safe)} of {len(candidates)} trajectories are safe ({seconds * 1e3:.2f} ms)")
     print(f"The earliest collision is after {TIMES[first[first >= 0].min()]:.1f} s")
     print(f"The best safe one is number {best}, which gains {candidates[best, -1, 0]:.0f} m")
+    print(f"It keeps {gaps[pick]:.2f} m or more from the other cars")
 
 
 if __name__ == "__main__":

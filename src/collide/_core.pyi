@@ -5,6 +5,10 @@ from typing import Final
 from collide._bindings.batch.arrays import *
 from collide._bindings.batch.shape_array import *
 from collide._bindings.cocos.intersection import *
+from collide._bindings.measures.areas import *
+from collide._bindings.measures.nearest import *
+from collide._bindings.measures.nms import *
+from collide._bindings.measures.signed_distance import *
 from collide._bindings.queries.casts import *
 from collide._bindings.queries.measure import *
 from collide._bindings.queries.overlap import *

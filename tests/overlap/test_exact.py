@@ -291,15 +291,18 @@ def test_interiors_are_those_of_de_9im(a, b, expected):
 
 
 @pytest.mark.parametrize("kind", [Polyline, Compound], ids=kind_name)
-def test_polylines_and_compounds_contain_points_only(kind):
+def test_polylines_and_round_compounds_contain_points_only(kind):
     rng = seeded("points only", kind)
     points = grid_points(rng, 30)
     for shape in [grid_shape(rng, kind) for _ in range(20)]:
         expected = [oracle.intersects(shape, Point(*point)) for point in points]
         assert contains(shape, Points(points)).tolist() == expected
+    container = random_shape(rng, kind)
+    if kind is Compound:
+        container = Compound([container, Circle(9, 9, 1)])
     for b in (Circle(0, 0, 1), as_array([Circle(0, 0, 1)])):
         with pytest.raises(TypeError, match="points only"):
-            contains(random_shape(rng, kind), b)
+            contains(container, b)
 
 
 @pytest.mark.parametrize("b", [Point(0, 0), Points([[0, 0]])], ids=["single", "array"])

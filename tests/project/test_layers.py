@@ -24,7 +24,7 @@ LAYERS = [
 LEVEL = {name: level for level, layer in enumerate(LAYERS) for name in layer.split()}
 
 # These import what is above them, when they are called.
-REACH_UPWARD = {"_repr_svg_", "__geo_interface__", "_numba_type_"}
+REACH_UPWARD = {"_repr_svg_", "__geo_interface__", "_numba_type_", "_from_geometries"}
 
 STATEMENT = re.compile(
     r"^(?P<indent> *)(?:from (?P<source>[\w.]+) )?c?import (?P<names>\([^)]*\)|.*)", re.MULTILINE

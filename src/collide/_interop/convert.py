@@ -4,7 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from collide._core import Circle, Compound, Segment, Shape
+import numpy as np
+
+from collide._core import Circle, Compound, Segment, Shape, Shapes
 from collide._interop.geojson import from_geojson
 from collide._interop.pygame_masks import from_mask, from_surface
 from collide._support.public import public
@@ -14,10 +16,12 @@ from collide._support.public import public
 def as_shape(obj: Any) -> Shape:
     """The shape for anything with `__geo_interface__`, for GeoJSON as a dict or as text, for
     pygame's `Rect`, `FRect`, `Circle`, `Line`, `Mask` and `Surface`, or for an (x, y) pair.
-    A shape is itself.
+    An array or a list of such geometries is one Compound. A shape is itself.
     """
     if isinstance(obj, Shape):
         return obj
+    if _holds_geometries(obj):
+        return Compound(Shapes(obj))
     if isinstance(obj, str):
         return from_geojson(_parsed(obj))
     geometry = getattr(obj, "__geo_interface__", obj)
@@ -38,6 +42,14 @@ def as_shape(obj: Any) -> Shape:
             "as_shape takes a shape, an (x, y) pair, GeoJSON, an object with __geo_interface__ "
             f"or pygame's Rect, Circle, Line, Mask or Surface, not {type(obj).__name__}"
         ) from None
+
+
+def _holds_geometries(obj: Any) -> bool:
+    if isinstance(obj, np.ndarray):
+        return obj.dtype == np.dtype(object)
+    return isinstance(obj, list | tuple) and any(
+        hasattr(type(item), "__geo_interface__") for item in obj
+    )
 
 
 def _has(obj: Any, *names: str) -> bool:

@@ -1,12 +1,16 @@
 # The loops that each build offers.
 
+from collide._engine.distance.neighbours cimport DiscSearch
+from collide._engine.index.kd_tree cimport QueryPacket
 from collide._engine.index.pair_buffer cimport Columns, PairBuffer
 from collide._engine.index.point_grid cimport PointGrid
 from collide._engine.index.ray_packet cimport RayPacket
 from collide._engine.index.size_levels cimport Boxes
 from collide._engine.index.spatial_hash cimport SpatialHash
 from collide._engine.overlap.rule cimport Rule
+from collide._engine.shape.geom cimport Geom
 from collide._simd.block cimport COLUMN_LENGTH, Block, Source
+from collide._simd.box_table cimport BoxTable
 
 
 cdef struct ContactColumns:
@@ -30,6 +34,11 @@ cdef struct Loops:
     void (*box_contacts)(Block*, Block*, int, ContactColumns*) noexcept nogil
     void (*filter_points)(const Block*, const PointGrid*, int, unsigned char*) noexcept nogil
     int (*next_candidates)(RayPacket*) noexcept nogil
+    bint (*measure_box_blocks)(Block*, Block*, int, bint, double*) noexcept nogil
+    bint (*measure_box_line)(const BoxTable*, int, const BoxTable*, int, int, bint,
+                             double*) noexcept nogil
+    int (*find_nearest_discs)(const DiscSearch*, QueryPacket) noexcept nogil
+    void (*find_nearest_of_few)(Block*, int, const Geom*, int*, double*) noexcept nogil
     int (*list_boxes)(const Boxes*) noexcept nogil
     int (*scan_all)(Columns, int, int, int, Columns, int, PairBuffer*) except -1 nogil
     int (*scan_spatial_hash)(const SpatialHash*, Py_ssize_t, Py_ssize_t,

@@ -228,13 +228,30 @@ cdef tuple flat_items(object shapes):
     return [item for row in items for item in row], (len(items), len(items[0]))
 
 
+def _from_geometries(list items):
+    from collide._interop.shapely_arrays import from_geometries
+    return from_geometries(items)
+
+
+cdef bint has_foreign_geometry(list items) except -1:
+    for item in items:
+        if not isinstance(item, Shape) and hasattr(type(item), "__geo_interface__"):
+            return True
+    return False
+
+
 cdef class Shapes(ShapeArray):
-    """Any mix of shapes, from a list, a list of lists or a NumPy array of objects."""
+    """Any mix of shapes, from a list, a list of lists or a NumPy array of objects.
+
+    They may be shapely's geometries, which it converts as `as_shape` does.
+    """
 
     cdef _Table table
 
     def __init__(self, shapes, *, where=None):
         items, shape = flat_items(shapes)
+        if has_foreign_geometry(items):
+            items = _from_geometries(items)
         if where is not None:  # padding need not be a shape
             items = [Compound(()) if item is None else item for item in items]
         self.take(_Table(items), np.arange(len(items), dtype=float).reshape(shape), where)

@@ -5,9 +5,11 @@ cimport numpy as cnp
 from libc.math cimport NAN
 from libc.stdlib cimport free
 
+from collide._engine.area.area cimport geom_area
 from collide._engine.base.aabb cimport AABB, box, is_empty
 from collide._engine.base.constants cimport MAX_PARTS
 from collide._engine.base.memory cimport CACHE_LINE, aligned, allocate
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.shape.build cimport copy_geom, finish_compound, reserve_parts, vertex_total
 from collide._engine.shape.fields cimport field_count
 from collide._engine.shape.geom cimport Geom
@@ -322,6 +324,18 @@ cdef class ShapeArray(ShapeRows):
     def where(self):
         """Which rows are present, or None if all are."""
         return None if self.mask is None else np.broadcast_to(self.mask, self.shape)
+
+    @property
+    def area(self):
+        """The area of each row; 0 for an absent one."""
+        cdef RowReader reader = RowReader(self)
+        result = np.empty(self.shape)
+        cdef double[::1] areas = result.reshape(-1)
+        cdef Py_ssize_t row
+        for row in range(reader.size):
+            check_interrupt(1)
+            areas[row] = geom_area(reader.geom(row))
+        return result
 
     @property
     def bounds(self):

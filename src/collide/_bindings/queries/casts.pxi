@@ -37,13 +37,6 @@ cdef Vec checked_direction(object direction) except *:
     return v
 
 
-cdef double checked_limit(object max_distance) except? -1:
-    cdef double limit = number(max_distance, "max_distance")
-    if not limit >= 0:
-        raise ValueError(f"max_distance must be 0 or more, not {limit}")
-    return limit
-
-
 cdef double checked_turn(object turn) except? -1:
     cdef double angle = number(turn, "turn")
     if not fabs(angle) <= MAX_TURN:

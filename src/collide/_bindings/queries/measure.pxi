@@ -6,11 +6,12 @@ from libc.math cimport INFINITY, NAN
 from libc.string cimport memset
 
 from collide._engine.base.constants cimport SMALL_OUTLINE
-from collide._engine.base.vec cimport Vec, vec
+from collide._engine.base.vec cimport Vec, either, vec
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
-from collide._engine.distance.distance cimport geom_closest_points, geom_distance
+from collide._engine.distance.distance cimport geom_closest_points
 from collide._engine.distance.edge cimport foot_on_edge, step_to_surfaces
+from collide._engine.distance.signed cimport limited_distance
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.rule cimport rule_of
 from collide._engine.shape.fields cimport radius_in
@@ -23,9 +24,17 @@ from collide._simd.derive cimport holds_placed_rects
 from collide._simd.interface cimport ContactColumns
 
 
+cdef double checked_limit(object max_distance) except? -1:
+    cdef double limit = number(max_distance, "max_distance")
+    if not limit >= 0:
+        raise ValueError(f"max_distance must be 0 or more, not {limit}")
+    return limit
+
+
 @cython.final
 @cython.internal
 cdef class DistanceBatch(Batch):
+    cdef double limit
     cdef double* distances
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
@@ -34,7 +43,8 @@ cdef class DistanceBatch(Batch):
         cdef int row
         if not both_fit_blocks(blocks[0].source, blocks[1].source):
             for row in range(count):
-                out[row] = geom_distance(row_geom(blocks, row), row_geom(blocks + 1, row))
+                out[row] = limited_distance(row_geom(blocks, row), row_geom(blocks + 1, row),
+                                            self.limit)
             return 0
         measure_block(blocks, blocks + 1, count, answers, out, NULL)
         for row in range(count):
@@ -42,6 +52,7 @@ cdef class DistanceBatch(Batch):
                 answers[row] = meets(row_geom(blocks, row), row_geom(blocks + 1, row))
         for row in range(count):
             out[row] *= answers[row] == MISS
+            out[row] = INFINITY if out[row] > self.limit else out[row]
         if blocks[0].any_absent or blocks[1].any_absent:
             for row in range(count):
                 if is_absent(blocks, row) or is_absent(blocks + 1, row):
@@ -49,35 +60,51 @@ cdef class DistanceBatch(Batch):
         return 0
 
 
-cdef object distances(object a, object b, object workers):
+cdef object distances(object a, object b, double limit, object workers):
     cdef DistanceBatch batch = DistanceBatch.__new__(DistanceBatch)
     batch.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
     cdef cnp.ndarray result = new_array(&batch.extent, cnp.NPY_DOUBLE, 0)
-    batch.distances = <double*>cnp.PyArray_DATA(result)
+    batch.limit, batch.distances = limit, <double*>cnp.PyArray_DATA(result)
     batch.execute(workers, both_fit_blocks(batch.sources, batch.sources + 1))
     return result
 
 
-def distance(a, b, *, workers=1):
-    """The gap between two shapes: exactly 0 where they meet, and inf against an empty one."""
+def distance(a, b, *, max_distance=float("inf"), workers=1):
+    """The gap between two shapes: exactly 0 where they meet, and inf past `max_distance` or against
+    an empty one.
+    """
+    cdef double limit = checked_limit(max_distance)
     cdef Geom spare_a, spare_b
     if isinstance(a, ShapeArray) or isinstance(b, ShapeArray):
-        return distances(a, b, workers)
+        return distances(a, b, limit, workers)
     check_workers(workers)
-    return geom_distance(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b))
+    return limited_distance(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b), limit)
+
+
+cdef struct BlockFeature:
+    # The vertex of one shape and the edge of the other that are nearest.
+    Vec vertex
+    Vec start
+    Vec end
+    bint is_vertex_of_b
+
+
+cdef inline BlockFeature feature_in(const Block* blocks, int row, int code) noexcept nogil:
+    """Reads a `feature_code`."""
+    cdef int of_b = code // (SMALL_OUTLINE * SMALL_OUTLINE)
+    cdef int edge = code // SMALL_OUTLINE % SMALL_OUTLINE
+    cdef const Block* other = blocks + 1 - of_b
+    return BlockFeature(vertex_in(blocks + of_b, code % SMALL_OUTLINE, row), vertex_in(
+        other, edge, row), vertex_in(other, next_vertex(other, edge), row), of_b)
 
 
 cdef inline void points_at(const Block* blocks, int row, int code, Vec* on_a,
                            Vec* on_b) noexcept nogil:
-    """The closest points of a row that is apart, from its `feature_code`."""
-    cdef int of_b = code // (SMALL_OUTLINE * SMALL_OUTLINE)
-    cdef int edge = code // SMALL_OUTLINE % SMALL_OUTLINE
-    cdef const Block* other = blocks + 1 - of_b
-    cdef Vec points[2]
-    points[of_b] = vertex_in(blocks + of_b, code % SMALL_OUTLINE, row)
-    points[1 - of_b] = foot_on_edge(points[of_b], vertex_in(other, edge, row),
-                                    vertex_in(other, next_vertex(other, edge), row))
-    on_a[0], on_b[0] = points[0], points[1]
+    """The closest points of a row that is apart."""
+    cdef BlockFeature feature = feature_in(blocks, row, code)
+    cdef Vec foot = foot_on_edge(feature.vertex, feature.start, feature.end)
+    on_a[0] = either(feature.is_vertex_of_b, foot, feature.vertex)
+    on_b[0] = either(feature.is_vertex_of_b, feature.vertex, foot)
     step_to_surfaces(on_a, radius_in(blocks[0].source.kind, fields_in(blocks, row)),
                      on_b, radius_in(blocks[1].source.kind, fields_in(blocks + 1, row)))
 

@@ -110,7 +110,8 @@ globals()["intersects"] = PyCFunction_NewEx(&entry, NULL, __name__)
 def contains(a, b, *, workers=1):
     """Whether `b` lies wholly in `a`, border included. Exact.
 
-    A Compound or a Polyline as `a` takes points only.
+    A Compound as `a` is the union of its parts, with the points where they cross rounded. One with
+    round parts, like a Polyline, takes points only.
     """
     cdef Geom spare_a, spare_b
     if workers is ONE and isinstance(a, Shape) and isinstance(b, Shape):

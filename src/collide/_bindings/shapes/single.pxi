@@ -4,6 +4,7 @@ cimport cython
 cimport numpy as cnp
 from libc.string cimport memcpy
 
+from collide._engine.area.area cimport geom_area
 from collide._engine.base.aabb cimport empty_box, is_empty
 from collide._engine.base.constants cimport MAX_COMPOUND_DEPTH, MAX_COMPOUND_VERTICES, MAX_PARTS
 from collide._engine.base.rotation cimport Pose
@@ -118,6 +119,11 @@ cdef class Shape:
         if is_empty(self.geom.box):
             return None
         return self.geom.box.min_x, self.geom.box.min_y, self.geom.box.max_x, self.geom.box.max_y
+
+    @property
+    def area(self):
+        """Where the parts of a Compound overlap, it counts once."""
+        return geom_area(&self.geom)
 
     cdef Shape scaled(self, object factors):
         cdef Vec by

@@ -31,6 +31,47 @@ cdef enum:
     FLIPS_PER_EDGE = 16
 
 
+# Areas, signed distance and nearest neighbours.
+
+cdef extern from * nogil:
+    # An overlap below this share of (largest coordinate x size) may be rounding alone, so the exact
+    # test says whether it is zero. It allows for the errors of millions of edges.
+    const double AREA_NOISE "1e-9"
+    # Curves that come within this share of their size count as crossing. It is well above the
+    # square root of EPSILON, by which a crossing of tangent curves can err. More costs only time.
+    const double SLAB_CUT_SLACK "1e-6"
+    # A crossing counts as inside a piece only if it is deeper than this share of the piece's reach.
+    const double BURIAL_SLACK "(64 * 1.1102230246251565e-16)"
+    # A disc is moved this share of its coordinates past where it just touches, to see that it is
+    # free.
+    const double EXIT_SLACK "(256 * 1.1102230246251565e-16)"
+
+
+cdef enum:
+    # Times that crossings are rounded one by one before snap rounding takes over.
+    NODING_ROUNDS = 4
+    # Up to this many chunks of edges are scanned, which is quicker than a BVH.
+    FEW_CHUNKS = 16
+    # A window with more pieces than this is halved, unless it is already smaller than its smallest
+    # piece by this divisor, or so many halvings deep. The last bounds the stack. None changes more
+    # than the time taken.
+    FEW_SLAB_PIECES = 10
+    SMALLEST_WINDOW_DIVISOR = 8
+    MAX_WINDOW_DEPTH = 64
+    # From this many entries, a matrix of box overlaps repays reading its boxes into columns.
+    BOX_MATRIX_ENTRIES = 2048
+    # Up to this many discs are all tried, in vectors, which is quicker than a BVH.
+    FEW_DISCS = 512
+    # A packet of queries fills two of the widest vectors. Larger leaves make a k-d tree quicker to
+    # build, and slower to search.
+    PACKET_QUERIES = 16
+    KD_LEAF_ITEMS = 24
+    # A packet's work for each neighbour grows with k. Past this, a heap is quicker.
+    MAX_PACKET_NEIGHBOURS = 64
+    # Below this depth a k-d tree's nodes are split by count, which bounds the stack.
+    KD_BALANCED_DEPTH = 96
+
+
 # Arrays of shapes.
 
 cdef extern from * nogil:

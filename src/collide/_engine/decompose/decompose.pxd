@@ -9,6 +9,7 @@
 
 from libc.math cimport fabs, frexp, ldexp
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport box_around, magnitude
 from collide._engine.base.constants cimport MAX_EDGES, MAX_MAGNITUDE, MIN_MAGNITUDE
@@ -47,8 +48,8 @@ cdef inline int decompose(const Vec* vertices, const int* following, int count, 
     return split(rings, &pieces)
 
 
-cdef inline int refuse_size(int count) except -1 with gil:
-    raise ValueError(f"vertices: {count:,} are too many to split into convex parts; "
+cdef inline int refuse_size(Py_ssize_t count) except -1 with gil:
+    raise ValueError(f"vertices: {count:,} are too many to split or to unite; "
                      f"the limit is {MAX_EDGES:,}")
 
 
@@ -113,22 +114,36 @@ cdef inline double magnified(double x, int exponent) noexcept nogil:
     return 0 if is_tiny(x) else x
 
 
-cdef inline int split_magnified(Rings rings, Pieces* pieces) except -1 nogil:
-    """Works at the largest scale allowed. A coordinate that is tiny even there becomes zero."""
-    cdef Py_ssize_t first = pieces.corners.count, i
+cdef inline int magnify(Vec* points, Py_ssize_t count) noexcept nogil:
+    """Scales to the largest size allowed, and returns by what power of two. A coordinate that is
+    tiny even there becomes zero.
+    """
     cdef int present = 0, allowed = 0
-    frexp(magnitude(box_around(rings.vertices, rings.count)), &present)
+    cdef Py_ssize_t i
+    frexp(magnitude(box_around(points, count)), &present)
     frexp(MAX_MAGNITUDE, &allowed)
-    cdef int exponent = allowed - present
+    for i in range(count):
+        points[i] = vec(magnified(points[i].x, allowed - present),
+                        magnified(points[i].y, allowed - present))
+    return allowed - present
+
+
+cdef inline void shrink(const Buffer* points, Py_ssize_t first, int exponent) noexcept nogil:
+    """Undoes `magnify`, from that point on."""
+    cdef Vec* items = <Vec*>points.items
+    cdef Py_ssize_t i
+    for i in range(first, points.count):
+        items[i] = vec(ldexp(items[i].x, -exponent), ldexp(items[i].y, -exponent))
+
+
+cdef inline int split_magnified(Rings rings, Pieces* pieces) except -1 nogil:
+    cdef Py_ssize_t first = pieces.corners.count
     cdef Vec* vertices = <Vec*>allocate(rings.count, sizeof(Vec))
-    for i in range(rings.count):
-        vertices[i] = vec(magnified(rings.vertices[i].x, exponent),
-                          magnified(rings.vertices[i].y, exponent))
+    memcpy(vertices, rings.vertices, rings.count * sizeof(Vec))
+    cdef int exponent = magnify(vertices, rings.count)
     try:
         split(rings_of(vertices, rings.following, rings.count), pieces)
     finally:
         free(vertices)
-    cdef Vec* corners = <Vec*>pieces.corners.items
-    for i in range(first, pieces.corners.count):
-        corners[i] = vec(ldexp(corners[i].x, -exponent), ldexp(corners[i].y, -exponent))
+    shrink(pieces.corners, first, exponent)
     return 0

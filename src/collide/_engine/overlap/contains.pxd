@@ -7,7 +7,8 @@
 
 from libc.stdlib cimport free
 
-from collide._engine.base.aabb cimport AABB, box_holds, is_empty
+from collide._engine.area.outline cimport outline_of
+from collide._engine.base.aabb cimport AABB, box_holds, is_empty, point_box
 from collide._engine.base.constants cimport FEW_CORNERS, FEW_EDGES, PAIR_WORK, SEARCH_WORK
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.memory cimport Buffer, append, new_buffer
@@ -23,11 +24,15 @@ from collide._engine.overlap.outline cimport (
     edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
 )
 from collide._engine.overlap.overlay cimport B_LEAVES_A, relate_along_edge
-from collide._engine.shape.build cimport part_at
-from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertex_at, vertices
+from collide._engine.overlap.union_cover cimport parts_cover
+from collide._engine.shape.build cimport part_at, plain_geom
+from collide._engine.shape.geom cimport (
+    Geom, Outline, edge_end, edge_start, is_filled, vertex_at, vertices,
+)
 from collide._engine.shape.hull cimport sort_points
 from collide._engine.shape.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
 from collide._engine.shape.kind cimport COMPOUND, GRID, POINT, POLYLINE, RECT
+from collide._engine.shape.round_parts cimport has_round_part
 
 
 cdef inline bint capsule_contains(const Geom* a, const Geom* b) noexcept nogil:
@@ -136,8 +141,30 @@ cdef inline int fill_contains_outline(const Geom* a, const Geom* b) except -1 no
 
 
 cdef inline int refuse_container(int kind) except -1 with gil:
-    name = "Compound" if kind == COMPOUND else "Polyline"
+    name = "Compound with round parts" if kind == COMPOUND else "Polyline"
     raise TypeError(f"contains: a {name} as the container takes points only")
+
+
+cdef inline int one_part_contains(const Geom* compound, const Geom* b) except -1 nogil:
+    cdef Nearby parts
+    cdef int part
+    start_nearby(&parts, compound, point_box(vertex_at(b, 0)))
+    while (part := next_nearby(&parts)) != NO_ITEM:
+        if part_at(compound, part).kind != POLYLINE and geom_contains(part_at(compound, part), b):
+            return True
+    return False
+
+
+cdef inline int union_contains(const Geom* compound, const Geom* b) except -1 nogil:
+    """The outline of the union answers. But it leaves out parts with no area, and rounding may have
+    bent an edge inwards, so where either could matter the parts themselves are asked.
+    """
+    cdef const Outline* outline = outline_of(compound)
+    if geom_contains(&outline.polygon, b):
+        return True
+    if b.radius > 0:
+        return outline.is_rounded and one_part_contains(compound, b)
+    return (outline.is_rounded or not plain_geom(b).winding) and parts_cover(compound, b)
 
 
 cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
@@ -155,7 +182,11 @@ cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
     if a.kind == GRID:
         return grid_contains(a, b, geom_intersects, geom_contains)
     if a.kind == POLYLINE or a.kind == COMPOUND:
-        return meets(a, b) if b.kind == POINT else refuse_container(a.kind)
+        if b.kind == POINT:
+            return meets(a, b)
+        if a.kind == POLYLINE or has_round_part(a):
+            refuse_container(a.kind)
+        return box_holds(a.box, b.box) and union_contains(a, b)
     if not box_holds(a.box, b.box):
         return False
     if a.kind == RECT and b.radius == 0:

@@ -7,21 +7,20 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS
+from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS, DISCS_PER_QUERY
 from collide._engine.base.memory cimport Buffer, append
 from collide._engine.cast.motion cimport Motion
 from collide._engine.cast.raycast cimport Hit, Ray, no_hit
 from collide._engine.cast.sweep cimport find_impact
+from collide._engine.distance.neighbours cimport store_neighbours
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.world.queries cimport (
-    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_nearest,
+    find_all_on_ray, find_first_on_ray, find_hits, find_nearest, list_discs,
 )
 from collide._engine.world.scope cimport Scope
-from collide._simd.block cimport Block
+from collide._simd.block cimport BLOCK_ROWS, Block
 
 import numpy as np
-
-from collide._records import Nearest
 
 
 cdef cnp.ndarray array_from(const Buffer* buffer, int dtype):
@@ -108,23 +107,26 @@ cdef class NearestBatch(WorldBatch):
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
         cdef Scope scope
-        cdef Py_ssize_t row, i
+        cdef Py_ssize_t row, at
         for row in range(count):
-            scope = self.scope_for(blocks, row)
+            scope, at = self.scope_for(blocks, row), (start + row) * self.k
             find_nearest(&scope, row_geom(blocks, row), self.k, self.limit, &self.found)
-            for i in range(self.found.count):
-                self.ids[(start + row) * self.k + i] = (<Neighbour*>self.found.items)[i].id
-                self.distances[(start + row) * self.k + i] = (
-                    <Neighbour*>self.found.items)[i].distance
+            store_neighbours(&self.found, self.k, self.ids + at, self.distances + at)
         return 0
 
     cdef object answer(self, object workers):
-        shape = (*extent_tuple(&self.extent), self.k)
-        cdef cnp.ndarray ids = np.full(shape, -1, np.int64), distances = np.full(shape, INFINITY)
-        self.ids = <int64_t*>cnp.PyArray_DATA(ids)
-        self.distances = <double*>cnp.PyArray_DATA(distances)
+        cdef ShapeArray shapes = self.operands[0]
+        cdef NearestDiscs discs = NearestDiscs.__new__(NearestDiscs)
+        self.scope.ignore = -1
+        if self.size >= BLOCK_ROWS and suits_disc_search(shapes, self.k) and list_discs(
+                &self.scope, DISCS_PER_QUERY * self.size, &discs.targets):
+            ignored = np.broadcast_to(self.ignored, shapes.shape).flatten()
+            return discs.answer(shapes, False, ignored, self.k, self.limit, 1)
+        result = unset_neighbours(shapes.shape, self.k)
+        self.ids = <int64_t*>cnp.PyArray_DATA(result.ids)
+        self.distances = <double*>cnp.PyArray_DATA(result.distances)
         self.execute(1, False)
-        return Nearest(ids, distances)
+        return result
 
 
 @cython.final

@@ -21,7 +21,7 @@ from collide._engine.shape.geom cimport Geom
 from collide._engine.world.entry cimport Entry, can_pose, new_object
 from collide._engine.world.hits cimport note_step
 from collide._engine.world.queries cimport (
-    Neighbour, find_all_on_ray, find_first_on_ray, find_hits, find_nearest,
+    find_all_on_ray, find_first_on_ray, find_hits, find_nearest,
 )
 from collide._engine.world.scope cimport Scope
 from collide._engine.world.store cimport (
@@ -404,21 +404,20 @@ cdef class World:
         cdef Buffer found = new_buffer()
         cdef Geom spare
         cdef Scope scope
-        if index(k) < 0:
-            raise ValueError(f"k must be 0 or more, not {k}")
-        cdef Py_ssize_t most = min(index(k), 2**40)
+        cdef Py_ssize_t most = neighbour_count(k)
         cdef double limit = checked_limit(max_distance)
         if isinstance(shape, ShapeArray):
             return self.answer(nearest_batch(shape, most, limit, mask, ignore), 1)
         cdef const Geom* g = geom_of(shape, "shape", &spare)
         self.lock_scope(&scope, mask, ignore)
         try:
-            find_nearest(&scope, g, most, limit, &found)
-            ids, distances = neighbour_columns(&found)
+            try:
+                find_nearest(&scope, g, most, limit, &found)
+            finally:
+                self.unlock()
+            return listed_neighbours(&found)
         finally:
-            self.unlock()
             free(found.items)
-        return Nearest(ids, distances)
 
     cdef object move_objects(self, object ids, object motion, const MoveOptions* options):
         cdef int64_t wanted = 0
@@ -497,13 +496,3 @@ cdef class World:
     def _repr_svg_(self):
         from collide._draw.svg import to_svg
         return to_svg(self)
-
-
-cdef tuple neighbour_columns(const Buffer* found):
-    cdef cnp.npy_intp count = found.count, i
-    cdef cnp.ndarray ids = cnp.PyArray_EMPTY(1, &count, cnp.NPY_INT64, 0)
-    cdef cnp.ndarray distances = cnp.PyArray_EMPTY(1, &count, cnp.NPY_DOUBLE, 0)
-    for i in range(count):
-        (<int64_t*>cnp.PyArray_DATA(ids))[i] = (<Neighbour*>found.items)[i].id
-        (<double*>cnp.PyArray_DATA(distances))[i] = (<Neighbour*>found.items)[i].distance
-    return ids, distances

@@ -68,6 +68,8 @@ cdef enum:
     KD_LEAF_ITEMS = 24
     # A packet's work for each neighbour grows with k. Past this, a heap is quicker.
     MAX_PACKET_NEIGHBOURS = 64
+    # A World builds a k-d tree for one call if it has no more discs than this for each query.
+    DISCS_PER_QUERY = 4
     # Below this depth a k-d tree's nodes are split by count, which bounds the stack.
     KD_BALANCED_DEPTH = 96
 

@@ -205,7 +205,7 @@ cdef inline int find_depth(const Geom* a, const Geom* b, SignedGap* gap) except 
         gap[0] = reversed_gap(gap[0])
     else:
         contact_of_meeting(a, b, &contact)
-        gap[0] = SignedGap(0.0 - contact.depth, contact.normal)
+        gap[0] = SignedGap(0.0 - contact.penetration, contact.normal)
     gap.distance = lesser(gap.distance, 0)
     return 0
 

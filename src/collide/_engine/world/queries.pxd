@@ -1,30 +1,31 @@
 # Queries on a world's objects. Call `refresh_indexes` first. None of them changes it.
 
-from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 from libc.stdlib cimport qsort
 
-from collide._engine.base.aabb cimport is_empty, magnitude, safely_grown
-from collide._engine.base.constants cimport INDEX_SLACK
+from collide._engine.base.aabb cimport grown, point_box, safely_grown
+from collide._engine.base.constants cimport MAX_MAGNITUDE
 from collide._engine.base.memory cimport Buffer, append
-from collide._engine.base.vec cimport sign
+from collide._engine.base.signals cimport check_interrupt
+from collide._engine.base.vec cimport sign, vec
 from collide._engine.cast.raycast cimport (
     Hit, Ray, cast_ray, finish_ray, no_hit, ray_probe, search_limit,
 )
-from collide._engine.distance.distance cimport distance_within
+from collide._engine.distance.neighbours cimport (
+    Neighbours, can_have_neighbours, neighbour_reach, offer_neighbour, sort_neighbours,
+    start_neighbours,
+)
 from collide._engine.index.best_first cimport still_probe
+from collide._engine.index.bvh cimport no_slab
 from collide._engine.index.dynamic_bvh cimport DynamicCursor, seek_by_box, seek_by_probe
+from collide._engine.index.kd_tree cimport KdItem
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.items cimport slab_around
+from collide._engine.shape.kind cimport is_disc_kind
 from collide._engine.world.entry cimport Entry
 from collide._engine.world.scope cimport Scope, next_in_scope, start_in_scope
-
-
-cdef struct Neighbour:
-    double distance
-    int64_t id
 
 
 cdef inline int compare_ids(const void* first, const void* second) noexcept nogil:
@@ -35,12 +36,6 @@ cdef inline int compare_cast_hits(const void* first, const void* second) noexcep
     cdef const Hit* a = <const Hit*>first
     cdef const Hit* b = <const Hit*>second
     return sign(a.reached - b.reached) or sign(a.index - b.index)
-
-
-cdef inline int compare_neighbours(const void* first, const void* second) noexcept nogil:
-    cdef const Neighbour* a = <const Neighbour*>first
-    cdef const Neighbour* b = <const Neighbour*>second
-    return sign(a.distance - b.distance) or sign(a.id - b.id)
 
 
 cdef inline int find_hits(const Scope* scope, const Geom* shape, Rule rule,
@@ -92,34 +87,33 @@ cdef inline int find_all_on_ray(const Scope* scope, const Ray* ray, double limit
     return 0
 
 
-cdef inline void keep_nearest(Buffer* neighbours, Py_ssize_t k) noexcept nogil:
-    if neighbours.count > 1:
-        qsort(neighbours.items, neighbours.count, sizeof(Neighbour), compare_neighbours)
-    neighbours.count = min(neighbours.count, k)
-
-
-cdef inline double squared_reach(double limit, const Geom* shape) noexcept nogil:
-    limit += INDEX_SLACK * (limit + magnitude(shape.box))
-    return limit * limit
-
-
 cdef inline int find_nearest(const Scope* scope, const Geom* shape, Py_ssize_t k, double limit,
                              Buffer* neighbours) except -1 nogil:
     """Leaves up to k neighbours in the buffer, nearest first."""
-    cdef Py_ssize_t crowd = k  # how many to collect before dropping the furthest
+    cdef Neighbours found = start_neighbours(neighbours, shape, k, limit)
     cdef const Entry* entry
-    cdef Neighbour found
     cdef DynamicCursor cursor
-    neighbours.count = 0
+    if not can_have_neighbours(&found):
+        return 0
     start_in_scope(&cursor, scope)
     seek_by_probe(&cursor, still_probe(shape.box))
-    while k and not is_empty(shape.box) and (
-            entry := next_in_scope(&cursor, scope, squared_reach(limit, shape))) != NULL:
-        found.distance, found.id = distance_within(shape, &entry.placed, limit), entry.id
-        if found.distance <= limit and found.distance < INFINITY:
-            (<Neighbour*>append(neighbours, 1, sizeof(Neighbour)))[0] = found
-        if neighbours.count >= crowd:
-            keep_nearest(neighbours, k)
-            limit, crowd = (<Neighbour*>neighbours.items)[k - 1].distance, 2 * k
-    keep_nearest(neighbours, k)
+    while (entry := next_in_scope(&cursor, scope, neighbour_reach(&found))) != NULL:
+        offer_neighbour(&found, &entry.placed, entry.id)
+    sort_neighbours(neighbours)
     return 0
+
+
+cdef inline int list_discs(const Scope* scope, Py_ssize_t most, Buffer* items) except -1 nogil:
+    """Appends a KdItem for each object. Returns False if one is no disc, or there are over `most`.
+    """
+    cdef const Entry* entry
+    cdef DynamicCursor cursor
+    start_in_scope(&cursor, scope)
+    seek_by_box(&cursor, grown(point_box(vec(0, 0)), 4 * MAX_MAGNITUDE), no_slab())
+    while (entry := next_in_scope(&cursor, scope, 0)) != NULL:
+        check_interrupt(1)
+        if items.count == most or not is_disc_kind(entry.placed.kind):
+            return False
+        (<KdItem*>append(items, 1, sizeof(KdItem)))[0] = KdItem(
+            entry.placed.fields.position, entry.placed.radius, entry.id)
+    return True

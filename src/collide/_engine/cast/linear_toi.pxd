@@ -16,7 +16,7 @@ from collide._engine.cast.motion cimport Motion, TimeOfImpact, are_both_degenera
 from collide._engine.contact.encounter cimport Pair
 from collide._engine.contact.manifold cimport is_clean, long_tail, tolerance_for
 from collide._engine.contact.minkowski cimport (
-    Minkowski, Separation, Side, Span, add_normals, heads_into, minkowski_without_normals,
+    Minkowski, Separation, Side, Span, add_normals, minkowski_without_normals, nearest_exit,
     normal_of, separation, side_after, span_across,
 )
 from collide._engine.shape.geom cimport Geom, is_degenerate, vertices
@@ -153,7 +153,7 @@ cdef inline bint is_leaving(const Minkowski* minkowski, Separation apart,
     if is_flat(minkowski, apart.normal):
         # A line has two faces. Starting right on it, a point is behind whichever it heads for.
         return apart.gap > ON_LINE * minkowski.tolerance and dot(apart.normal, forward) > 0
-    return not heads_into(minkowski, vec(0, 0), forward, minkowski.tolerance)
+    return nearest_exit(minkowski, vec(0, 0), forward).gap >= -minkowski.tolerance
 
 
 cdef inline int stop_at_start(TimeOfImpact* impact, Vec normal, bint at_corner) noexcept nogil:

@@ -60,10 +60,13 @@ cdef inline bint has_degenerate_piece(const Pair* pair) noexcept nogil:
     return is_degenerate(pair.fixed) or is_degenerate(pair.moving)
 
 
+cdef inline int compare_geometry(const Pair* a, const Pair* b) noexcept nogil:
+    return compare_pieces(a.fixed, b.fixed) or compare_pieces(a.moving, b.moving)
+
+
 cdef inline int compare_pairs(const Pair* a, const Pair* b) noexcept nogil:
-    """An order that does not depend on any index, so that a copy of a world breaks ties alike."""
-    return (sign(a.index - b.index) or compare_pieces(a.fixed, b.fixed)
-            or compare_pieces(a.moving, b.moving))
+    """An order that does not depend on any BVH, so that a copy of a world breaks ties alike."""
+    return sign(a.index - b.index) or compare_geometry(a, b)
 
 
 # The skin

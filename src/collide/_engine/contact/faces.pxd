@@ -24,7 +24,7 @@ from collide._engine.contact.encounter cimport (
 )
 from collide._engine.contact.manifold cimport Manifold
 from collide._engine.contact.minkowski cimport (
-    Minkowski, Side, Span, heads_into, height_above, span_across,
+    Minkowski, Side, Span, height_above, nearest_exit, span_across,
 )
 from collide._engine.distance.edge cimport inverse_square, squared_to_edge
 
@@ -95,8 +95,8 @@ cdef inline int is_unblocked(const Touches* touches, Vec start, Vec forward) exc
     for i in range(touches.list.count):
         difference = &touch_at(touches, i).difference
         across = span_across(difference, start, forward)
-        if lesser(across.high, -across.low) > touches.tolerance and heads_into(
-                difference, start, forward, touches.tolerance):
+        if lesser(across.high, -across.low) > touches.tolerance and nearest_exit(
+                difference, start, forward).gap < -touches.tolerance:
             check_interrupt(i + 1)
             return False
     check_interrupt(touches.list.count)

@@ -253,29 +253,21 @@ cdef inline Span span_across(const Minkowski* minkowski, Vec start, Vec forward)
     return span
 
 
-cdef inline bint heads_into(const Minkowski* minkowski, Vec start, Vec forward,
-                            double depth) noexcept nogil:
-    """For a path whose endless line goes through the difference: whether it goes deeper than that.
+cdef inline Separation nearest_exit(const Minkowski* minkowski, Vec start,
+                                    Vec forward) noexcept nogil:
+    """Of the faces that a path goes along or away from, the one that it starts highest over.
 
-    It does not if it starts no deeper under some face, and goes along that face or away from it.
+    The path can never be deeper than it is under that face. So if its endless line goes through the
+    difference, this gap tells whether the path itself goes in.
     """
-    cdef Separation apart
+    cdef Separation way_out = separation(minkowski, start)
+    cdef double height
     cdef int i
+    if dot(way_out.normal, forward) >= -PARALLEL:
+        return way_out
+    way_out.gap = -INFINITY
     for i in range(minkowski.count):
-        if is_left_by(minkowski, minkowski.sides[i].normal,
-                      height_above(minkowski, minkowski.sides + i, start), forward, depth):
-            return False
-    apart = separation(minkowski, start)
-    return not is_left_by(minkowski, apart.normal, apart.gap, forward, depth)
-
-
-cdef inline bint is_left_by(const Minkowski* minkowski, Vec normal, double height, Vec forward,
-                            double depth) noexcept nogil:
-    """The far face of a thin difference is near too, but it is no way out."""
-    cdef Span thickness
-    if dot(normal, forward) < -PARALLEL or height < -depth:
-        return False
-    if height >= 0:
-        return True
-    thickness = span_across(minkowski, vec(0, 0), right_of(normal))
-    return -height <= 0.5 * (thickness.high - thickness.low)
+        height = height_above(minkowski, minkowski.sides + i, start)
+        if dot(minkowski.sides[i].normal, forward) >= -PARALLEL and height > way_out.gap:
+            way_out.gap, way_out.normal = height, minkowski.sides[i].normal
+    return way_out

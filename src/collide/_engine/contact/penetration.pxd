@@ -15,7 +15,7 @@ from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, dot, greater, largest, length, minus, unit, vec
 from collide._engine.contact.encounter cimport (
-    Encounter, Pair, PairCursor, Touches, close_touches, compare_pairs, difference_of,
+    Encounter, Pair, PairCursor, Touches, close_touches, compare_geometry, difference_of,
     has_degenerate_piece, is_sliver, list_touches, most_sides, next_pair, open_touches, scratch_for,
     skin_margin, start_pairs, touch_at,
 )
@@ -25,7 +25,6 @@ from collide._engine.contact.minkowski cimport Minkowski, Side, separation
 from collide._engine.contact.translations cimport (
     Translation, Translations, add_own_translations, add_shared_translations, take_nearest,
 )
-from collide._engine.decompose.pieces cimport compare_pieces
 
 
 cdef enum:
@@ -145,7 +144,7 @@ cdef inline int find_overlap(Penetration* search, Vec move, Pair* deepest) excep
         gap = separation(&difference, move).gap + erosion_for(search, &pair)
         if gap < -greater(search.candidates.tolerance, difference.tolerance):
             overlaps += 1
-            if gap < least or (gap == least and compare_pairs(&pair, deepest) < 0):
+            if gap < least or (gap == least and compare_geometry(&pair, deepest) < 0):
                 least, deepest[0] = gap, pair
     return overlaps > 0
 
@@ -163,8 +162,7 @@ cdef inline int learn(Penetration* search, const Pair* pair) except -1 nogil:
     cdef Py_ssize_t i
     check_interrupt(16 * search.known.count)
     for i in range(search.known.count):
-        if known[i].pair.fixed.box.min_x == a.min_x and not (compare_pieces(known[
-                i].pair.fixed, pair.fixed) or compare_pieces(known[i].pair.moving, pair.moving)):
+        if known[i].pair.fixed.box.min_x == a.min_x and compare_geometry(&known[i].pair, pair) == 0:
             return 0
     if search.known.count % FORGET_EVERY == FORGET_EVERY - 1:
         forget_pairs_within(search, search.candidates.nearest - 2 * search.candidates.tolerance)

@@ -3,7 +3,7 @@
 # A deep overlap is something that the user or another object did. Its push may be as long as
 # `max_push`, must not take the centre through a wall, and leaves the mover stuck if there is none.
 # An overlap under the slop is noise that the mover has just passed over. Its push is about as short,
-# must not undo that move, and may fail: a squeeze under the slop is a place where a mover may be.
+# must not undo that move either, and may fail: a squeeze under the slop is a place where a mover may be.
 
 from collide._engine.base.aabb cimport AABB, longer_side, point_box
 from collide._engine.base.allowances cimport LIFT, MAX_NOISE_PUSH, MAX_ROUNDING_PUSH
@@ -35,10 +35,12 @@ cdef inline int spares_centre(void* context, Vec move) except -1 nogil:
                                                   move) > length(move)
 
 
-cdef inline int spares_leg(void* context, Vec move) except -1 nogil:
+cdef inline int spares_leg_and_centre(void* context, Vec move) except -1 nogil:
     cdef const Push* push = <Push*>context
     cdef double undone = -dot(move, unit(push.leg))
-    return largest(push.leg) == 0 or undone <= 0.5 * length(push.leg) + rounding_push(push.mover)
+    if largest(push.leg) > 0 and undone > 0.5 * length(push.leg) + rounding_push(push.mover):
+        return False
+    return spares_centre(context, move)
 
 
 cdef inline double rounding_push(const Mover* mover) noexcept nogil:
@@ -142,11 +144,12 @@ cdef inline int push_out_noise(Mover* mover, Vec leg) except -1 nogil:
     push.mover, push.leg = mover, leg
     if mover.max_push >= 0:
         limit = lesser(limit, mover.max_push)
-    if find_push(&push, spares_leg, 0, limit, &move):
+    if find_push(&push, spares_leg_and_centre, 0, limit, &move):
         apply_push(mover, move)
         return round_into_gap(mover) if is_overlapped(mover) else 0
     # In a squeeze, it stays far enough from the slop's limit for the next tile's noise.
-    if depth > 0.5 * mover.slop and find_push(&push, spares_leg, 0.5 * mover.slop, limit, &move):
+    if depth > 0.5 * mover.slop and find_push(&push, spares_leg_and_centre, 0.5 * mover.slop, limit,
+                                              &move):
         apply_push(mover, move)
     return 0
 

@@ -14,7 +14,7 @@ from collide._engine.contact.solid cimport is_one_way
 from collide._engine.move.mover cimport Mover, relocate
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport rule_of
-from collide._engine.shape.geom cimport Geom, vertices
+from collide._engine.shape.geom cimport Geom, is_degenerate, vertices
 
 
 cdef enum:
@@ -96,3 +96,29 @@ cdef inline int land(Mover* mover, Vec normal) except -1 nogil:
         if not is_overlapped(mover):
             free_place = at
     return 0 if same(at, free_place) else relocate(mover, free_place)
+
+
+cdef inline int shed_skin(Mover* mover) except -1 nogil:
+    """Ends a move by closing the gap that a skin has kept, where a flat solid leaves no doubt of the
+    way back. Beside a line or in a corner, only the gap tells which side the mover is on."""
+    cdef Vec start = mover.pose.position, normal
+    cdef double gap = INFINITY
+    cdef const Touch* touch
+    cdef Py_ssize_t i
+    if mover.is_stuck or mover.touches.list.count == 0:
+        return 0
+    normal = touch_at(&mover.touches, 0).apart.normal
+    for i in range(mover.touches.list.count):
+        touch = touch_at(&mover.touches, i)
+        if not (is_degenerate(touch.pair.moving) and is_axis(normal)
+                and same(touch.apart.normal, normal)) or is_degenerate(touch.pair.fixed):
+            return 0
+        gap = lesser(gap, exact_gap(&touch.pair, normal))
+    if not 0 < gap <= 2 * NEAR * mover.touches.tolerance:
+        return 0
+    relocate(mover, vec(corrected(start.x, -gap * normal.x, mover.touches.tolerance),
+                        corrected(start.y, -gap * normal.y, mover.touches.tolerance)))
+    for i in range(mover.touches.list.count):
+        if exact_gap(&touch_at(&mover.touches, i).pair, normal) < 0:
+            return relocate(mover, start)
+    return 0

@@ -31,7 +31,9 @@ from collide._engine.contact.encounter cimport (
 )
 from collide._engine.contact.faces cimport Face, FaceCursor, faces_of, is_ghost_arc, next_face
 from collide._engine.contact.manifold cimport Manifold, Support, furthest, support, tolerance_for
-from collide._engine.contact.minkowski cimport Minkowski, Separation, Span, heads_into, span_across
+from collide._engine.contact.minkowski cimport (
+    Minkowski, Separation, Span, nearest_exit, span_across,
+)
 from collide._engine.contact.solid cimport (
     Solid, SolidPiece, is_one_way, list_region, solid_holds, solid_of,
 )
@@ -164,7 +166,10 @@ cdef inline bint blocks(const Mover* mover, const Pair* pair, const Minkowski* d
     if through <= difference.tolerance:
         return False
     cdef double slack = slack_along(mover, pair, left_of(forward))
-    if through <= slack or not heads_into(difference, vec(0, 0), forward, slack):
+    if through <= slack:
+        return False
+    cdef Separation way_out = nearest_exit(difference, vec(0, 0), forward)
+    if way_out.gap >= -noise_of(mover) and way_out.gap >= -slack_along(mover, pair, way_out.normal):
         return False
     return not (mover.is_stuck and takes_no_deeper(mover, pair, forward, slack))
 
@@ -276,7 +281,7 @@ cdef inline int find_stop(Mover* mover, Vec motion, Obstruction* stop) except -1
         reached = entry.distance if entry.distance < INFINITY else front_of(&difference, forward)
         # It may not stop before the boxes meet, or the order of the search would show.
         reached = greater(reached, distance * arrival(&pairs.partners.probe, pair.fixed.box))
-        if entry.height <= difference.tolerance:
+        if entry.distance <= difference.tolerance:  # it is there already
             reached = 0
         if reached > stop.distance:
             continue

@@ -20,7 +20,7 @@ from collide._engine.contact.faces cimport Face, FaceCursor
 from collide._engine.contact.manifold cimport tolerance_for
 from collide._engine.move.centre cimport centre_clearance
 from collide._engine.move.depenetrate cimport is_buried, push_out, push_out_noise
-from collide._engine.move.landing cimport land
+from collide._engine.move.landing cimport land, shed_skin
 from collide._engine.move.mover cimport (
     Mover, Obstruction, blocks, faces_under, find_stop, is_blocked, next_real_face, noise_of,
     note_wall, relocate, slack_along,
@@ -39,8 +39,9 @@ cdef inline int slide_mover(Mover* mover, Vec motion) except -1 nogil:
 
 
 cdef inline int finish_move(Mover* mover) except -1 nogil:
-    """Each leg tidies up after itself, so this is for a mover that made none."""
-    return 0 if mover.has_moved else push_out_noise(mover, vec(0, 0))
+    if not mover.has_moved:  # else its last leg has tidied up
+        push_out_noise(mover, vec(0, 0))
+    return shed_skin(mover)
 
 
 cdef inline int advance(Mover* mover, Vec motion, double* fraction) except -1 nogil:
@@ -92,7 +93,7 @@ cdef inline int follow_walls(Mover* mover, Vec motion) except -1 nogil:
     cdef double fraction
     cdef int turns = 0
     while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
-        if fraction == 1:
+        if fraction == 1 or (fraction == 0 and largest(before_turn) > 0):
             return report_stop(mover, unit(rest), fraction)
         # A face that it followed for no more than noise was only the side of a ledge, so the turn
         # that it made there is taken back.

@@ -67,7 +67,6 @@ cdef inline int walk_mover(Mover* mover, const Gait* gait, const Pose* floor_pos
     walk_sideways(mover, gait, cross(gait.up, motion), rise <= 0)
     if rise < 0:
         fall(mover, gait, -rise)
-    finish_move(mover)
     footing.floor, footing.normal, footing.on_wall, footing.on_ceiling = -1, vec(0, 0), False, False
     if (rise <= 0 or mover.hits.count > hits_before) and find_footing(mover, gait, &floor):
         footing.floor, footing.normal = floor.touch.pair.index, floor.normal if is_walkable(
@@ -76,7 +75,7 @@ cdef inline int walk_mover(Mover* mover, const Gait* gait, const Pose* floor_pos
         lean = dot((<Hit*>mover.hits.items)[i].normal, gait.up)
         footing.on_ceiling |= lean <= -gait.floor_cosine
         footing.on_wall |= fabs(lean) < gait.floor_cosine
-    return 0
+    return finish_move(mover)
 
 
 cdef inline int carry(Mover* mover, const Gait* gait, const Pose* then) except -1 nogil:

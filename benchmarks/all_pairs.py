@@ -1,6 +1,7 @@
 """`pairs`: who hits whom in a crowd. Every entrant starts from arrays and builds its index."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ import shapely
 from geoindex_rs import rtree
 from scipy.spatial import cKDTree
 
-from benchmarks import numba_loops, scenes
+from benchmarks import numba_loops, scenes, vector_loops
 from benchmarks.harness import Disagreement, Figure, Race, best_times, equal, row
 from collide import Circles, OBBs, Rects, Segments, pairs
 
@@ -81,6 +82,36 @@ def shapely_segments(segments):
     return shapely_pairs(shapely.linestrings(segments.reshape(-1, 2, 2)))
 
 
+def joined_obbs(boxes, join):
+    x, y, width, height, angle = boxes.T
+    cos, sin = np.cos(angle), np.sin(angle)
+    half_x = (width * np.abs(cos) + height * np.abs(sin)) / 2
+    half_y = (width * np.abs(sin) + height * np.abs(cos)) / 2
+    near = join((x - half_x, y - half_y, x + half_x, y + half_y))
+    return vector_loops.obb_pairs_that_meet(boxes, cos, sin, *near)
+
+
+def cell_list(bounds):
+    return vector_loops.cell_list_join(*bounds)
+
+
+def cell_list_circles(circles):
+    x, y, radius = circles.T
+    near = cell_list((x - radius, y - radius, x + radius, y + radius))
+    return vector_loops.circle_pairs_that_meet(circles, *near)
+
+
+CELL_LIST = "Numba, cell list"
+NATIVE = {
+    "circles": {CELL_LIST: cell_list_circles},
+    "rects": {CELL_LIST: lambda rects: np.column_stack(cell_list(scenes.rect_bounds(rects)))},
+    "OBBs": {
+        CELL_LIST: partial(joined_obbs, join=cell_list),
+        "geoindex-rs and Numba": partial(
+            joined_obbs, join=partial(geoindex_join, method="hilbert")
+        ),
+    },
+}
 KD_TREE, HILBERT, STR = "SciPy cKDTree", "geoindex-rs, Hilbert", "geoindex-rs, STR"
 
 
@@ -103,18 +134,20 @@ def race(wrap, rows, peers):
     )
 
 
-@row("pairs: 100,000 circles", 6, "circles", 100_000)
-@row("pairs: 100,000 rects", 8, "rects", 100_000)
-@row("pairs: 100,000 OBBs", 50, "OBBs", 100_000)
-@row("pairs: 1,000 circles", 3, "circles", 1000)
-@row("pairs: 1,000 rects", 3, "rects", 1000)
-@row("pairs: 1,000 OBBs", 3, "OBBs", 1000)
-@row("pairs: 100 circles", 3, "circles", 100)
-@row("pairs: 100 rects", 3, "rects", 100)
-@row("pairs: 100 OBBs", 3, "OBBs", 100)
+@row("pairs: 100,000 circles", 2, "circles", 100_000, python_target=6)
+@row("pairs: 100,000 rects", 2, "rects", 100_000, python_target=8)
+@row("pairs: 100,000 OBBs", 2, "OBBs", 100_000, python_target=50)
+@row("pairs: 1,000 circles", 2, "circles", 1000, python_target=3)
+@row("pairs: 1,000 rects", 2, "rects", 1000, python_target=3)
+@row("pairs: 1,000 OBBs", 2, "OBBs", 1000, python_target=3)
+@row("pairs: 100 circles", 2, "circles", 100, python_target=3)
+@row("pairs: 100 rects", 2, "rects", 100, python_target=3)
+@row("pairs: 100 OBBs", 2, "OBBs", 100, python_target=3)
 def even_crowd(name, n):
     kind, wrap, peers = KINDS[name]
-    return race(wrap, scenes.crowd(kind, n), peers)
+    rows = scenes.crowd(kind, n)
+    native = {peer: partial(find, rows) for peer, find in NATIVE[name].items()}
+    return replace(race(wrap, rows, peers), native=native)
 
 
 # Each layout rearranges an even crowd in place. The columns after x and y are sizes.
@@ -200,11 +233,15 @@ def two_workers():
 @row("pairs: growth from 100,000 to 1,000,000 circles", 14, "circles")
 @row("pairs: growth from 100,000 to 1,000,000 rects", 14, "rects")
 @row("pairs: growth from 100,000 to 1,000,000 OBBs", 14, "OBBs")
-def growth(name):
+def larger_crowd(name):
     kind, wrap, _ = KINDS[name]
-    few, many = scenes.crowd(kind, 100_000), scenes.crowd(kind, MILLION)
-    short, long = best_times([lambda: pairs(wrap(few)), lambda: pairs(wrap(many))], seconds=0.7)
-    return Figure(long / short, "times")
+
+    def cost(n):
+        """Each size is timed on its own, or the large would push the small out of the caches."""
+        rows = scenes.crowd(kind, n)
+        return best_times([lambda: pairs(wrap(rows))], seconds=0.5)[0]
+
+    return Figure(cost(MILLION) / cost(100_000), "times")
 
 
 @row("pairs: refusing 200,000 identical circles", 10)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from benchmarks import pymunk_shapes, scenes
-from benchmarks.harness import Entrant, Race, calls, row, within
+from benchmarks.harness import Entrant, Race, calls, mostly_within, row, within
+from benchmarks.native import box2d, embree
 from collide import Circles, Compound, OBBs, intersects, raycast, sweep
 
 SIDE = 800
@@ -44,11 +45,23 @@ def pymunk_casts(boxes, origins, directions, length, radius=0.0):
     )
 
 
+def native_casts(boxes, origins, directions, length, radius=0.0):
+    """Box2D stops a shape a little short, which along a slanted wall is much further."""
+    origins, directions = (rows.reshape(-1, 2) for rows in np.broadcast_arrays(origins, directions))
+    check = mostly_within(0.1 if radius else 0.01)
+    in_tree = box2d.scene_fractions(boxes, origins, directions * length, radius)
+    peers = {box2d.NAME: Entrant(in_tree, lambda fractions: fractions * length, check=check)}
+    if radius == 0:
+        ways = embree.ray_distances(boxes, origins, directions, length)
+        peers |= {name: Entrant(run, check=check) for name, run in ways.items()}
+    return peers
+
+
 def distances(hits):
     return hits.distance.ravel()
 
 
-@row("raycast: 360-beam lidar scans among 10,000 boxes", 25)
+@row("raycast: 360-beam lidar scans among 10,000 boxes", 2, python_target=25)
 def lidar_fleet():
     boxes = scenery()
     scene = Compound(OBBs(boxes))
@@ -58,10 +71,11 @@ def lidar_fleet():
         {"pymunk": pymunk_casts(boxes, origins, directions, 30)},
         100 * 360,
         within(1e-8),
+        native_casts(boxes, origins, directions, 30),
     )
 
 
-@row("raycast: one 1,080-beam lidar scan of 50 boxes, with building", 25)
+@row("raycast: one 1,080-beam lidar scan of 50 boxes, with building", 2, python_target=25)
 def one_scan():
     boxes = scenery(50, side=40)
     origin, directions = free_points(Compound(OBBs(boxes)), 1, side=10)[0] + 15, beams(1080)
@@ -70,10 +84,11 @@ def one_scan():
         {"pymunk, space ready": pymunk_casts(boxes, origin, directions, 30)},
         1080,
         within(1e-8),
+        native_casts(boxes, origin, directions, 30),
     )
 
 
-@row("raycast: random rays with no range limit", 15)
+@row("raycast: random rays with no range limit", 2, python_target=15)
 def endless_rays():
     boxes, n = scenery(), 30_000
     scene = Compound(OBBs(boxes))
@@ -83,10 +98,11 @@ def endless_rays():
         {"pymunk": pymunk_casts(boxes, origins, directions, 1.5 * SIDE)},  # Over the diagonal.
         n,
         within(1e-8),
+        native_casts(boxes, origins, directions, 1.5 * SIDE),
     )
 
 
-@row("sweep: circles among 10,000 boxes", 15)
+@row("sweep: circles among 10,000 boxes", 2, python_target=15)
 def swept_circles():
     boxes, n, radius, length = scenery(), 30_000, 0.5, 20
     scene = Compound(OBBs(boxes))
@@ -97,7 +113,8 @@ def swept_circles():
         read=lambda hits: np.where(hits.hit, hits.fraction * length, np.inf),
     )
     peer = pymunk_casts(boxes, origins, directions, length, radius)
-    return Race(ours, {"pymunk": peer}, n, within(1e-8))
+    native = native_casts(boxes, origins, directions, length, radius)
+    return Race(ours, {"pymunk": peer}, n, within(1e-8), native)
 
 
 @row("raycast: one call against 10,000 boxes", 6)

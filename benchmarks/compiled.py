@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numba import njit, prange
 
-from benchmarks import numba_loops
+from benchmarks import numba_loops, vector_loops
 from benchmarks.harness import Entrant, Figure, Race, best_times, calls, equal, row
 from collide import Circle, Circles, Compound, Segment, intersects
 
@@ -47,12 +47,13 @@ def forest(count, edges=CALLS):
     return discs, np.c_[starts, starts + steps]
 
 
-@row("compiled: an edge against 60 discs", 2)
+@row("compiled: an edge against 60 discs", 2, python_target=2)
 def few_discs():
     discs, edges = forest(60)
     scene = Compound(Circles(discs))
     by_hand = {"Numba": lambda: numba_loops.edges_meet_discs(edges, discs)}
-    return Race(lambda: on_one_thread(scene, edges), by_hand, CALLS)
+    tuned = {"Numba, vectorised": lambda: vector_loops.edges_meet_discs(edges, discs)}
+    return Race(lambda: on_one_thread(scene, edges), by_hand, CALLS, native=tuned)
 
 
 def checked_in_forest(count):
@@ -64,7 +65,8 @@ def checked_in_forest(count):
 
 @row("compiled: an edge against 10,000 discs", 1 / 3)
 def many_discs():
-    return Race(checked_in_forest(10_000), {"ourselves, 60 discs": checked_in_forest(60)}, CALLS)
+    few = {"ourselves, 60 discs": checked_in_forest(60)}
+    return Race(checked_in_forest(10_000), few, CALLS, in_turns=False)
 
 
 @njit(cache=True)

@@ -49,6 +49,17 @@ def within(tolerance):
     return check
 
 
+def mostly_within(tolerance):
+    """For a peer in float32 or with a slop: one answer in a hundred may be a close call."""
+
+    def check(ours, theirs):
+        equal(np.shape(ours), np.shape(theirs))
+        wrong = ~np.isclose(ours, theirs, rtol=0, atol=tolerance)
+        require(wrong.mean() <= 0.01, f"{wrong.sum()} of {wrong.size} differ by over {tolerance}")
+
+    return check
+
+
 @dataclass
 class Entrant:
     """One way to do a row's work. A bare function serves where the defaults do."""
@@ -67,6 +78,10 @@ class Race:
     peers: dict[str, Entrant | Callable[[], Any]]
     items: int = 1
     check: Callable[[Any, Any], None] = equal
+    # Further peers, for which a user would have to write C or tune a Numba loop.
+    native: dict[str, Entrant | Callable[[], Any]] = field(default_factory=dict)
+    # False where the entrants are sizes of one job: in turns, the large would leave the small cold.
+    in_turns: bool = True
 
 
 @dataclass
@@ -83,6 +98,7 @@ class Row:
     target: float | None  # of a race: the least that the fastest peer's time over ours may be
     function: Callable[..., Race | Figure]
     arguments: tuple = ()
+    has_native_peers: bool = True
 
 
 @dataclass
@@ -114,13 +130,19 @@ class Result:
 ROWS: list[Row] = []
 
 
-def row(name, target, *arguments):
-    """Register a function as a row. Stack it to call one function with several `arguments`."""
+def row(name, target, *arguments, python_target=None):
+    """Register a function as a row. Stack it to call one function with several `arguments`.
+
+    With a `python_target` there is a second row, which leaves out the race's native peers.
+    """
 
     def register(function):
         # Stacked decorators run from the bottom up; keep the rows in the order they are read.
-        stacked = sum(other.function is function for other in ROWS)
-        ROWS.insert(len(ROWS) - stacked, Row(name, target, function, arguments))
+        place = len(ROWS) - sum(other.function is function for other in ROWS)
+        ROWS.insert(place, Row(name, target, function, arguments))
+        if python_target is not None:
+            second = Row(f"{name}, against Python peers", python_target, function, arguments, False)
+            ROWS.insert(place + 1, second)
         return function
 
     return register
@@ -180,7 +202,10 @@ def run_race(race, seconds):
             (peer.check or race.check)(ours[:count] if count < counts[0] else ours, answer)
         except Disagreement as difference:
             raise Disagreement(f"{name}: {difference}") from None
-    times = best_times([each.run for each in entrants], seconds)
+    if race.in_turns:
+        times = best_times([each.run for each in entrants], seconds)
+    else:
+        times = [best_times([each.run], seconds / len(entrants))[0] for each in entrants]
     our_time, *peer_times = (time / count for time, count in zip(times, counts, strict=True))
     return our_time, dict(zip(race.peers, peer_times, strict=True))
 
@@ -190,6 +215,8 @@ def measure(row, seconds):
         work = row.function(*row.arguments)
         if isinstance(work, Figure):
             return Result(row.name, row.target, float(work.value), work.unit)
+        if row.has_native_peers:
+            work.peers = work.peers | work.native
         ours, peers = run_race(work, seconds)
     except Disagreement as difference:
         return Result(row.name, row.target, disagreement=str(difference))

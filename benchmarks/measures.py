@@ -4,7 +4,8 @@ import numpy as np
 import shapely
 
 from benchmarks import pymunk_shapes, scenes
-from benchmarks.harness import Entrant, Race, calls, row, within
+from benchmarks.harness import Entrant, Race, calls, mostly_within, row, within
+from benchmarks.native import box2d
 from collide import (
     OBB,
     Compound,
@@ -38,11 +39,13 @@ def normals(contacts):
     return [tuple(each.normal) for each in contacts]
 
 
-@row("contact: 30,000 overlapping OBB pairs", 100)
+@row("contact: 30,000 overlapping OBB pairs", 2, python_target=100)
 def contact_arrays():
     a, b = overlapping_boxes(30_000)
     ours = Entrant(lambda: contact(OBBs(a), OBBs(b)), read=lambda contacts: contacts.normal)
-    return Race(ours, {"pymunk": pymunk_contacts(a, b)}, len(a), within(1e-9))
+    in_c = box2d.polygon_normals(scenes.corners(a), scenes.corners(b))
+    native = {box2d.NAME: Entrant(in_c, check=mostly_within(1e-3))}
+    return Race(ours, {"pymunk": pymunk_contacts(a, b)}, len(a), within(1e-9), native)
 
 
 @row("contact: one call, two boxes", 25)
@@ -53,7 +56,7 @@ def one_contact():
     return Race(ours, {"pymunk": pymunk_contacts(a, b)}, check=within(1e-9))
 
 
-@row("distance: 30,000 octagon pairs", 10)
+@row("distance: 30,000 octagon pairs", 2, python_target=10)
 def octagon_distances():
     a, b = scenes.couples(scenes.octagons, 30_000)
     ready = shapely.polygons(a), shapely.polygons(b)
@@ -62,6 +65,7 @@ def octagon_distances():
         {"shapely, ready": lambda: shapely.distance(*ready)},
         len(a),
         within(1e-9),
+        {box2d.NAME: Entrant(box2d.distances(a, b), check=within(1e-3))},
     )
 
 
@@ -105,4 +109,4 @@ def contacts_in_level(copies):
 @row("contact: a box against 100,000 tiles", 1 / 2)
 def box_in_level():
     small = {"ourselves, 1,000 tiles": contacts_in_level(1)}
-    return Race(contacts_in_level(10), small, check=within(1e-9))
+    return Race(contacts_in_level(10), small, check=within(1e-9), in_turns=False)

@@ -6,8 +6,9 @@ import pygame
 import pygame.geometry
 import shapely
 
-from benchmarks import numba_loops, scenes
-from benchmarks.harness import Entrant, Race, calls, equal, row
+from benchmarks import numba_loops, scenes, vector_loops
+from benchmarks.harness import Entrant, Race, calls, equal, mostly_within, row
+from benchmarks.native import box2d
 from collide import (
     Circle,
     Circles,
@@ -57,14 +58,14 @@ def one_call_on_octagons():
     a, b = scenes.couples(scenes.octagons, CALLS)
     unmoved = Box2D.b2Transform()
     unmoved.SetIdentity()
-    box2d = calls(
+    swig = calls(
         "overlap({0}, 0, {1}, 0, unmoved, unmoved)",
         objects(box2d_polygon, a, b),
         overlap=Box2D.b2TestOverlap,
         unmoved=unmoved,
     )
     geos = calls("{0}.intersects({1})", objects(shapely.Polygon, a, b))
-    return Race(our_calls(Polygon, a, b), {"Box2D": box2d, "shapely": geos})
+    return Race(our_calls(Polygon, a, b), {"Box2D": swig, "shapely": geos})
 
 
 def numpy_rects_meet(a, b):
@@ -87,10 +88,15 @@ NUMBA = {
 }
 NUMPY = {scenes.rects: numpy_rects_meet, scenes.circles: numpy_circles_meet}
 LOOPS = {"Numba": NUMBA, "NumPy": NUMPY}
+VECTORISED = {
+    scenes.obbs: vector_loops.obbs_meet,
+    scenes.rects: vector_loops.rects_meet,
+    scenes.circles: vector_loops.circles_meet,
+}
 
 
-@row("intersects: 20,000 OBB pairs", 4, scenes.obbs, 20_000, "Numba")
-@row("intersects: 1,000,000 OBB pairs", 4, scenes.obbs, MILLION, "Numba")
+@row("intersects: 20,000 OBB pairs", 2, scenes.obbs, 20_000, "Numba", python_target=4)
+@row("intersects: 1,000,000 OBB pairs", 2, scenes.obbs, MILLION, "Numba", python_target=4)
 @row("intersects: 1,000,000 rect pairs", 0.9, scenes.rects, MILLION, "Numba")
 @row("intersects: 1,000,000 rect pairs, against NumPy", 4, scenes.rects, MILLION, "NumPy")
 @row("intersects: 1,000,000 circle pairs", 0.9, scenes.circles, MILLION, "Numba")
@@ -99,10 +105,11 @@ LOOPS = {"Numba": NUMBA, "NumPy": NUMPY}
 def rows_of_fields(kind, n, peer):
     a, b = scenes.couples(kind, n)
     wrap, loop = ARRAYS[kind], LOOPS[peer][kind]
-    return Race(lambda: intersects(wrap(a), wrap(b)), {peer: lambda: loop(a, b)}, n)
+    tuned = {"Numba, vectorised": lambda: VECTORISED[kind](a, b)} if peer == "Numba" else {}
+    return Race(lambda: intersects(wrap(a), wrap(b)), {peer: lambda: loop(a, b)}, n, native=tuned)
 
 
-@row("intersects: 30,000 octagon pairs", 15)
+@row("intersects: 30,000 octagon pairs", 2, python_target=15)
 def octagon_arrays():
     a, b = scenes.couples(scenes.octagons, 30_000)
     ready = shapely.polygons(a), shapely.polygons(b)
@@ -110,6 +117,11 @@ def octagon_arrays():
         lambda: intersects(Polygons(a), Polygons(b)),
         {"shapely, ready": lambda: shapely.intersects(*ready)},
         len(a),
+        native={
+            box2d.NAME: Entrant(
+                box2d.distances(a, b), lambda gaps: gaps == 0, check=mostly_within(0)
+            )
+        },
     )
 
 

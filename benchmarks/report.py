@@ -11,7 +11,17 @@ from pathlib import Path
 import collide
 
 HEADINGS = ("Work", "Ours", "Fastest peer", "Its time", "Ratio", "Target", "Met")
-PEERS = ("numpy", "pygame-ce", "shapely", "pymunk", "Box2D", "numba", "scipy", "geoindex-rs")
+PEERS = (
+    "numpy",
+    "pygame-ce",
+    "shapely",
+    "pymunk",
+    "Box2D",
+    "numba",
+    "scipy",
+    "geoindex-rs",
+    "pyb2d3",
+)
 
 
 def make_parser(description, seconds):
@@ -72,7 +82,7 @@ def print_table(results, name_width, markdown):
     if markdown:
         line = "| " + " | ".join(["{}"] * len(HEADINGS)) + " |"
     else:
-        line = f"{{:<{name_width}}} {{:>10}}  {{:<26}} {{:>9}} {{:>7}} {{:>10}}  {{}}"
+        line = f"{{:<{name_width}}} {{:>10}}  {{:<30}} {{:>9}} {{:>7}} {{:>10}}  {{}}"
     print(line.format(*HEADINGS))
     if markdown:
         print("|---|--:|---|--:|--:|--:|---|")

@@ -42,6 +42,16 @@ def octagons(rng, n, side):
     return points(rng, n, side)[:, None] + directions(angles) * sizes(rng, n, 1, 1) / 2
 
 
+def convex_rings(rng, n, vertices):
+    """About (0, 0) and counter-clockwise: uneven points of a turned ellipse, up to 6 times as long
+    as it is wide."""
+    steps = rng.uniform(0.3, 1, (n, vertices)).cumsum(axis=1)
+    angles = 2 * np.pi * steps / steps[:, -1:] + rng.uniform(0, 7, (n, 1))
+    x, y = np.moveaxis(directions(angles) * sizes(rng, n, 1, 2) * 0.6, -1, 0)
+    turned = (x + 1j * y) * np.exp(1j * rng.uniform(0, 7, (n, 1)))
+    return np.stack([turned.real, turned.imag], axis=-1)
+
+
 # The side of the square in which about half of all pairs of a kind meet.
 HALF_HIT_SIDE = {circles: 3.4, rects: 3.8, obbs: 3.9, octagons: 3.25}
 

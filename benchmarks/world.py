@@ -13,6 +13,7 @@ import pymunk
 
 from benchmarks import scenes
 from benchmarks.harness import Entrant, Figure, Race, best_times, require, row
+from benchmarks.native import box2d, call, floats
 from collide import Capsule, OBBs, Rects, World
 
 DT = 1 / 60
@@ -134,6 +135,30 @@ class Box2d(Simulation):
         }
 
 
+class Box2d3(Simulation):
+    """It does report events."""
+
+    MOST_OVERLAPS = 32
+
+    def __init__(self, boxes, velocities, tiles):
+        x, y, width, height = tiles.T
+        walls = scenes.corners(np.c_[x + width / 2, y + height / 2, width, height, 0 * x])
+        self.count, self.loops = len(boxes), box2d.loops()
+        movers = self.count, floats(boxes), floats(velocities)
+        self.world = call(self.loops.make_simulation, *movers, len(walls), box2d.polygons(walls))
+
+    def step(self):
+        call(self.loops.step_simulation, self.world, DT)
+
+    def turn_back(self):
+        call(self.loops.turn_back, self.world)
+
+    def touching(self):
+        others = np.full((self.count, self.MOST_OVERLAPS), -1, np.intc)
+        call(self.loops.list_overlaps, self.world, self.MOST_OVERLAPS, others)
+        return {(i, j) for i, row in enumerate(others.tolist()) for j in row if i < j}
+
+
 ENGINES = {"pymunk": Pymunk, "Box2D": Box2d}
 
 
@@ -152,10 +177,11 @@ def race(boxes, tiles, peers):
         return Entrant(lambda: simulation.play(frames), read=lambda _: simulation.touching())
 
     engines = {name: entrant(ENGINES[name]) for name in peers}
-    return Race(entrant(Ours), engines, frames, nearly_same_pairs)
+    native = {box2d.NAME: entrant(Box2d3)} if "pymunk" in peers else {}
+    return Race(entrant(Ours), engines, frames, nearly_same_pairs, native)
 
 
-@row("World: move and step 10,000 boxes", 6, 10_000, ["pymunk"])
+@row("World: move and step 10,000 boxes", 2, 10_000, ["pymunk"], python_target=6)
 @row("World: move and step 10,000 boxes, against Box2D", None, 10_000, ["Box2D"])
 @row("World: move and step 100 boxes", 3, 100, ENGINES)
 @row("World: move and step 100,000 boxes", 3, 100_000, ENGINES)

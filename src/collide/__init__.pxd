@@ -9,12 +9,13 @@ from libc.math cimport INFINITY
 from collide.capi.header cimport (
     COLLIDE_CAPSULE, COLLIDE_CIRCLE, COLLIDE_OBB, COLLIDE_POINT, COLLIDE_RECT, COLLIDE_SEGMENT,
     CollideBounds, CollideContact, CollideInterface, CollidePose, CollideRayHit,
-    CollideShape, CollideSweepHit, CollideVec, collide_import,
+    CollideShape, CollideSignedDistance, CollideSweepHit, CollideVec, collide_import,
 )
 
 ctypedef CollideShape Shape
 ctypedef CollideBounds Bounds
 ctypedef CollideContact Contact
+ctypedef CollideSignedDistance SignedDistance
 ctypedef CollideRayHit RayHit
 ctypedef CollideSweepHit SweepHit
 ctypedef (double, double) XY
@@ -108,9 +109,20 @@ cdef inline bint contains(Shape a, Shape b) except -1 nogil:
     return _functions().contains(&a, &b)
 
 
-cdef inline double distance(Shape a, Shape b) except -1 nogil:
+cdef inline double distance(Shape a, Shape b, double max_distance=INFINITY) except -1 nogil:
     cdef double result
-    _functions().distance(&a, &b, &result)
+    _functions().distance(&a, &b, max_distance, &result)
+    return result
+
+
+cdef inline int signed_distance(Shape a, Shape b, SignedDistance* result,
+                                double max_distance=INFINITY) except -1 nogil:
+    return _functions().signed_distance(&a, &b, max_distance, result)
+
+
+cdef inline double overlap_area(Shape a, Shape b) except -1 nogil:
+    cdef double result
+    _functions().overlap_area(&a, &b, &result)
     return result
 
 
@@ -126,12 +138,13 @@ cdef inline bint raycast(Shape target, XY origin, XY direction, RayHit* result,
     return _functions().raycast(&target, &start, &way, max_distance, solid, min_distance, result)
 
 
-cdef inline bint sweep(Shape a, XY motion, Shape b, SweepHit* result) except -1 nogil:
+cdef inline bint sweep(Shape a, XY motion, Shape b, SweepHit* result,
+                       bint stop_at_penetration=True) except -1 nogil:
     cdef CollideVec move = CollideVec(motion[0], motion[1])
-    return _functions().sweep(&a, &move, &b, 0, NULL, result)
+    return _functions().sweep(&a, &move, &b, 0, NULL, stop_at_penetration, result)
 
 
 cdef inline bint sweep_turning(Shape a, XY motion, Shape b, double turn, XY pivot,
-                               SweepHit* result) except -1 nogil:
+                               SweepHit* result, bint stop_at_penetration=True) except -1 nogil:
     cdef CollideVec move = CollideVec(motion[0], motion[1]), centre = CollideVec(pivot[0], pivot[1])
-    return _functions().sweep(&a, &move, &b, turn, &centre, result)
+    return _functions().sweep(&a, &move, &b, turn, &centre, stop_at_penetration, result)

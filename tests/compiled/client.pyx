@@ -4,7 +4,7 @@ cimport collide as cc
 from collide.capi.header cimport CollideInterface, collide_import
 from libc.math cimport INFINITY
 
-from collide import Contact, RayHit, SweepHit
+from collide import Contact, RayHit, SignedDistance, SweepHit
 
 
 cdef tuple xy(cc.CollideVec v):
@@ -33,7 +33,16 @@ cdef contact_of(cc.Shape a, cc.Shape b):
 
 def measures(first, second, double x, double y, double size):
     cdef cc.Shape a = cc.from_python(first), b = cc.from_python(second)
-    return cc.distance(a, b), contact_of(a, b)
+    return cc.distance(a, b), cc.distance(a, b, max_distance=size), contact_of(a, b)
+
+
+def depths(first, second, double x, double y, double size):
+    cdef cc.Shape a = cc.from_python(first), b = cc.from_python(second)
+    cdef cc.SignedDistance gap, near
+    cc.signed_distance(a, b, &gap)
+    cc.signed_distance(a, b, &near, max_distance=size)
+    return (SignedDistance(gap.distance, xy(gap.normal)),
+            SignedDistance(near.distance, xy(near.normal)), cc.overlap_area(a, b))
 
 
 cdef ray_hit(bint is_hit, const cc.RayHit* hit):
@@ -57,7 +66,9 @@ def sweeps(first, second, double x, double y, double size):
     cdef cc.Shape a = cc.from_python(first), b = cc.from_python(second)
     cdef cc.SweepHit hit
     return (sweep_hit(cc.sweep(a, (x, y), b, &hit), &hit),
-            sweep_hit(cc.sweep_turning(a, (x, y), b, size, (y, x), &hit), &hit))
+            sweep_hit(cc.sweep(a, (x, y), b, &hit, stop_at_penetration=False), &hit),
+            sweep_hit(cc.sweep_turning(a, (x, y), b, size, (y, x), &hit), &hit),
+            sweep_hit(cc.sweep_turning(a, (x, y), b, size, (y, x), &hit, False), &hit))
 
 
 cdef bounds_of(cc.Shape shape):

@@ -26,7 +26,12 @@ def holds(a, b, x, y, size):
 
 
 def measures(a, b, x, y, size):
-    return collide.distance(a, b), collide.contact(a, b)
+    return collide.distance(a, b), collide.distance(a, b, max_distance=size), collide.contact(a, b)
+
+
+def depths(a, b, x, y, size):
+    near = collide.signed_distance(a, b, max_distance=size)
+    return collide.signed_distance(a, b), near, collide.overlap_area(a, b)
 
 
 def rays(a, b, x, y, size):
@@ -39,7 +44,12 @@ def rays(a, b, x, y, size):
 
 
 def sweeps(a, b, x, y, size):
-    return collide.sweep(a, (x, y), b), collide.sweep(a, (x, y), b, turn=size, pivot=(y, x))
+    return (
+        collide.sweep(a, (x, y), b),
+        collide.sweep(a, (x, y), b, stop_at_penetration=False),
+        collide.sweep(a, (x, y), b, turn=size, pivot=(y, x)),
+        collide.sweep(a, (x, y), b, turn=size, pivot=(y, x), stop_at_penetration=False),
+    )
 
 
 def places(a, b, x, y, size):
@@ -58,7 +68,7 @@ def primitives(a, b, x, y, size):
     )
 
 
-QUESTIONS = [overlaps, holds, measures, rays, sweeps, places, primitives]
+QUESTIONS = [overlaps, holds, measures, depths, rays, sweeps, places, primitives]
 
 
 def pairs_to_try(rng):
@@ -99,6 +109,8 @@ BAD_VALUES = [
     (overlaps, 0.0, 0.0, -1.0),
     (overlaps, 0.0, 0.0, math.nan),
     (overlaps, 0.0, 0.0, 1e51),
+    (measures, 0.0, 0.0, -1.0),
+    (depths, 0.0, 0.0, math.nan),
     (rays, math.inf, 0.0, 1.0),
     (rays, 1.0, 0.0, -1.0),
     (rays, 1.0, 0.0, math.inf),

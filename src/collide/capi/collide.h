@@ -61,6 +61,7 @@ typedef struct {
     int64_t point_count;
 } CollideContact;
 
+typedef struct { double distance; CollideVec normal; } CollideSignedDistance;
 typedef struct { double distance; CollideVec point, normal; int64_t index; } CollideRayHit;
 typedef struct { double fraction; CollideVec point, normal; int64_t index; } CollideSweepHit;
 
@@ -88,14 +89,19 @@ typedef struct {
     int (*bounds)(const CollideShape *shape, CollideBounds *bounds);
     int (*intersects)(const CollideShape *a, const CollideShape *b, int touching, double margin);
     int (*contains)(const CollideShape *a, const CollideShape *b);
-    int (*distance)(const CollideShape *a, const CollideShape *b, double *distance);
+    int (*distance)(const CollideShape *a, const CollideShape *b, double max_distance,
+                    double *distance);
+    int (*signed_distance)(const CollideShape *a, const CollideShape *b, double max_distance,
+                           CollideSignedDistance *result);
+    int (*overlap_area)(const CollideShape *a, const CollideShape *b, double *area);
     int (*contact)(const CollideShape *a, const CollideShape *b, CollideContact *contact);
     int (*raycast)(const CollideShape *target, const CollideVec *origin,
                    const CollideVec *direction, double max_distance, int solid,
                    double min_distance, CollideRayHit *hit);
     /* The pivot may be NULL if there is no turn. */
     int (*sweep)(const CollideShape *a, const CollideVec *motion, const CollideShape *b,
-                 double turn, const CollideVec *pivot, CollideSweepHit *hit);
+                 double turn, const CollideVec *pivot, int stop_at_penetration,
+                 CollideSweepHit *hit);
 } CollideInterface;
 
 /* Returns NULL, with an exception set, if collide is absent or older than this header. */

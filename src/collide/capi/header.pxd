@@ -46,6 +46,10 @@ cdef extern from "collide.h" nogil:
         CollideVec points[2]
         int64_t point_count
 
+    ctypedef struct CollideSignedDistance:
+        double distance
+        CollideVec normal
+
     ctypedef struct CollideRayHit:
         double distance
         CollideVec point
@@ -71,11 +75,14 @@ cdef extern from "collide.h":
         int (*bounds)(const CollideShape*, CollideBounds*) except -1 nogil
         int (*intersects)(const CollideShape*, const CollideShape*, int, double) except -1 nogil
         int (*contains)(const CollideShape*, const CollideShape*) except -1 nogil
-        int (*distance)(const CollideShape*, const CollideShape*, double*) except -1 nogil
+        int (*distance)(const CollideShape*, const CollideShape*, double, double*) except -1 nogil
+        int (*signed_distance)(const CollideShape*, const CollideShape*, double,
+                               CollideSignedDistance*) except -1 nogil
+        int (*overlap_area)(const CollideShape*, const CollideShape*, double*) except -1 nogil
         int (*contact)(const CollideShape*, const CollideShape*, CollideContact*) except -1 nogil
         int (*raycast)(const CollideShape*, const CollideVec*, const CollideVec*, double, int,
                        double, CollideRayHit*) except -1 nogil
         int (*sweep)(const CollideShape*, const CollideVec*, const CollideShape*, double,
-                     const CollideVec*, CollideSweepHit*) except -1 nogil
+                     const CollideVec*, int, CollideSweepHit*) except -1 nogil
 
     const CollideInterface* collide_import() except NULL

@@ -7,6 +7,7 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport fabs
 
+from collide._engine.area.area cimport geom_overlap_area
 from collide._engine.base.allowances cimport MAX_TURN
 from collide._engine.base.vec cimport Vec, same, vec
 from collide._engine.cast.motion cimport Motion, motion_of
@@ -15,7 +16,7 @@ from collide._engine.cast.raycast cimport Hit, Ray, is_direction, ray_from
 from collide._engine.cast.sweep cimport geom_sweep
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
-from collide._engine.distance.distance cimport geom_distance
+from collide._engine.distance.signed cimport SignedGap, geom_signed_distance, limited_distance
 from collide._engine.overlap.contains cimport geom_contains
 from collide._engine.overlap.filters cimport Estimate, circles_gap, is_sure
 from collide._engine.overlap.intersects cimport geom_intersects, meets
@@ -25,7 +26,7 @@ from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport CIRCLE
 from collide.capi.header cimport (
     COLLIDE_CIRCLE, COLLIDE_INTERFACE_VERSION, CollideContact, CollideInterface, CollideRayHit,
-    CollideShape, CollideSweepHit, CollideVec,
+    CollideShape, CollideSignedDistance, CollideSweepHit, CollideVec,
 )
 
 
@@ -101,11 +102,45 @@ cdef api int c_contains(const CollideShape* a, const CollideShape* b) except -1 
         close_pair(&pair)
 
 
-cdef api int c_distance(const CollideShape* a, const CollideShape* b, double* out) except -1 nogil:
+cdef int refuse_limit(double max_distance) except -1 with gil:
+    checked_limit(max_distance)
+    return 0
+
+
+cdef api int c_distance(const CollideShape* a, const CollideShape* b, double max_distance,
+                        double* out) except -1 nogil:
+    cdef OpenPair pair
+    open_pair(&pair, a, b)
+    if not max_distance >= 0:
+        refuse_limit(max_distance)
+    try:
+        out[0] = limited_distance(pair.a, pair.b, max_distance)
+    finally:
+        close_pair(&pair)
+    return 0
+
+
+cdef api int c_signed_distance(const CollideShape* a, const CollideShape* b, double max_distance,
+                               CollideSignedDistance* out) except -1 nogil:
+    cdef OpenPair pair
+    cdef SignedGap gap
+    open_pair(&pair, a, b)
+    if not max_distance >= 0:
+        refuse_limit(max_distance)
+    try:
+        geom_signed_distance(pair.a, pair.b, max_distance, &gap)
+    finally:
+        close_pair(&pair)
+    out[0] = CollideSignedDistance(gap.distance, public_vec(gap.normal))
+    return 0
+
+
+cdef api int c_overlap_area(const CollideShape* a, const CollideShape* b,
+                            double* out) except -1 nogil:
     cdef OpenPair pair
     open_pair(&pair, a, b)
     try:
-        out[0] = geom_distance(pair.a, pair.b)
+        out[0] = geom_overlap_area(pair.a, pair.b)
     finally:
         close_pair(&pair)
     return 0
@@ -164,7 +199,8 @@ cdef int refuse_motion(Vec move, double turn, const CollideVec* pivot) except -1
 
 
 cdef api int c_sweep(const CollideShape* a, const CollideVec* motion, const CollideShape* b,
-                     double turn, const CollideVec* pivot, CollideSweepHit* out) except -1 nogil:
+                     double turn, const CollideVec* pivot, int stop_at_penetration,
+                     CollideSweepHit* out) except -1 nogil:
     cdef Vec move = engine_vec(motion), centre = vec(0, 0) if pivot == NULL else engine_vec(pivot)
     cdef OpenPair pair
     cdef Hit hit
@@ -172,8 +208,10 @@ cdef api int c_sweep(const CollideShape* a, const CollideVec* motion, const Coll
     if not (is_point(move) and is_point(centre) and fabs(turn) <= MAX_TURN
             and (turn == 0 or pivot != NULL)):
         refuse_motion(move, turn, pivot)
+    cdef Motion path = motion_of(move, turn, centre)
+    path.stops_at_penetration = stop_at_penetration != 0
     try:
-        geom_sweep(pair.a, motion_of(move, turn, centre), pair.b, &hit)
+        geom_sweep(pair.a, path, pair.b, &hit)
     finally:
         close_pair(&pair)
     out[0] = CollideSweepHit(hit.reached, public_vec(hit.point), public_vec(hit.normal), hit.index)
@@ -192,6 +230,8 @@ cdef CollideInterface c_functions = CollideInterface(
     intersects=c_intersects,
     contains=c_contains,
     distance=c_distance,
+    signed_distance=c_signed_distance,
+    overlap_area=c_overlap_area,
     contact=c_contact,
     raycast=c_raycast,
     sweep=c_sweep,

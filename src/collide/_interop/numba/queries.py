@@ -22,7 +22,7 @@ from collide._interop.numba.parameters import (
     Parameter,
     type_calls,
 )
-from collide._interop.numba.results import BOUNDS, CONTACT, RAY_HIT, SWEEP_HIT
+from collide._interop.numba.results import BOUNDS, CONTACT, RAY_HIT, SIGNED_DISTANCE, SWEEP_HIT
 from collide._interop.numba.shapes import (
     FIELD_NAMES,
     PRIMITIVES,
@@ -155,7 +155,9 @@ for _kind, _names in PRIMITIVES.items():
 PAIR = {"a": ONE_SHAPE, "b": ONE_SHAPE}
 define_query("intersects", types.boolean, **PAIR, touching=(FLAG, True), margin=(NUMBER, 0))
 define_query("contains", types.boolean, **PAIR)
-define_query("distance", types.float64, **PAIR)
+define_query("distance", types.float64, **PAIR, max_distance=(NUMBER, math.inf))
+define_query("signed_distance", SIGNED_DISTANCE, **PAIR, max_distance=(NUMBER, math.inf))
+define_query("overlap_area", types.float64, **PAIR)
 define_query("contact", types.Optional(CONTACT), **PAIR)
 define_query(
     "raycast",
@@ -175,6 +177,7 @@ define_query(
     b=ONE_SHAPE,
     turn=(NUMBER, 0),
     pivot=(POINT_OR_NONE, None),
+    stop_at_penetration=(FLAG, True),
 )
 
 POSE = ("x", "y", "angle")

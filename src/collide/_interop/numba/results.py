@@ -17,7 +17,7 @@ from numba.extending import (
     register_model,
 )
 
-from collide._core import Contact, RayHit, SweepHit
+from collide._core import Contact, RayHit, SignedDistance, SweepHit
 
 VEC = types.UniTuple(types.float64, 2)
 TWO_VECS = types.UniTuple(VEC, 2)
@@ -43,6 +43,7 @@ POINTS = PointsType()
 # Each has the layout of its struct in collide.h.
 BOUNDS = types.UniTuple(types.float64, 4)
 CONTACT = types.NamedTuple([VEC, types.float64, POINTS], Contact)
+SIGNED_DISTANCE = types.NamedTuple([types.float64, VEC], SignedDistance)
 RAY_HIT = types.NamedTuple([types.float64, VEC, VEC, types.int64], RayHit)
 SWEEP_HIT = types.NamedTuple([types.float64, VEC, VEC, types.int64], SweepHit)
 

@@ -133,14 +133,14 @@ for title, race in WORK.items():
         row(f"convex pairs: {title}, {kind}", 2)(partial(race, kind))
 
 
-@row("convex pairs: time to collision, boxes", 1.5)
+@row("convex pairs: time to collision, boxes", 1.5, python_target=1.5)
 def time_to_collision():
     a, motions, b = approaching("boxes")
     ours = Entrant(lambda: sweep(a.ours(), motions, b.ours()), fractions)
-    swept_sat = {
-        "Numba, vectorised": lambda: vector_loops.times_to_collision(a.rows, motions, b.rows)
-    }
-    return Race(ours, swept_sat, PAIRS, within(1e-6))
+    rows = a.rows, motions, b.rows
+    plain = {"Numba": partial(vector_loops.plain_times_to_collision, *rows)}
+    tuned = {"Numba, vectorised": partial(vector_loops.times_to_collision, *rows)}
+    return Race(ours, plain, PAIRS, within(1e-6), tuned)
 
 
 def numpy_circle_contacts(a, b):

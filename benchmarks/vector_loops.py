@@ -96,17 +96,34 @@ def times_on_axes(a, b, vx, vy):
     return max(x - reach_x, y - reach_y), min(x + reach_x, y + reach_y)
 
 
+@inlined
+def swept_sat(a, b, vx, vy):
+    """When a, moving by v, meets b; or 1. It finds no point or normal."""
+    enters_a, leaves_a = times_on_axes(a, b, -vx, -vy)
+    enters_b, leaves_b = times_on_axes(b, a, vx, vy)
+    enters = max(max(enters_a, enters_b), 0.0)
+    return enters if enters <= min(min(leaves_a, leaves_b), 1.0) else 1.0
+
+
 @compiled
-def times_to_collision(first, motions, second):
-    """Swept SAT for OBB rows. It finds no point or normal. A miss is 1."""
-    fractions = np.empty(len(first))
-    first, motions, second = first.ravel(), motions.ravel(), second.ravel()
+def times_to_collision(a, motions, b):
+    fractions, a, motions, b = np.empty(len(a)), a.ravel(), motions.ravel(), b.ravel()
     for i in range(len(fractions)):
-        a, b, vx, vy = box_at(first, i), box_at(second, i), motions[2 * i], motions[2 * i + 1]
-        enters_a, leaves_a = times_on_axes(a, b, -vx, -vy)
-        enters_b, leaves_b = times_on_axes(b, a, vx, vy)
-        enters = max(max(enters_a, enters_b), 0.0)
-        fractions[i] = enters if enters <= min(min(leaves_a, leaves_b), 1.0) else 1.0
+        fractions[i] = swept_sat(box_at(a, i), box_at(b, i), motions[2 * i], motions[2 * i + 1])
+    return fractions
+
+
+@inlined
+def plain_box(row):
+    return row[0], row[1], row[2] / 2, row[3] / 2, math.cos(row[4]), math.sin(row[4])
+
+
+@compiled
+def plain_times_to_collision(a, motions, b):
+    """The same before tuning, with libm's sines."""
+    fractions = np.empty(len(a))
+    for i in range(len(a)):
+        fractions[i] = swept_sat(plain_box(a[i]), plain_box(b[i]), motions[i, 0], motions[i, 1])
     return fractions
 
 

@@ -49,7 +49,8 @@ void cast_in_packets(int n, RTCScene scene, const Point *origins, const Point *d
         _Alignas(64) int valid[PACKET] = {0};
         struct RTCRayHit16 casts = {0};
         for (int k = 0; k < count; k++) {
-            valid[k] = casts.ray.mask[k] = -1;
+            valid[k] = -1;
+            casts.ray.mask[k] = ~0u;
             casts.ray.org_x[k] = origins[first + k].x;
             casts.ray.org_y[k] = origins[first + k].y;
             casts.ray.dir_x[k] = directions[first + k].x;

@@ -1,4 +1,7 @@
-"""Embree 4, if the environment variable EMBREE_ROOT names the prefix where it is installed."""
+"""Embree 4, if the environment variable EMBREE_ROOT names the prefix where it is installed.
+
+A build from conda also needs its own C++ library: put the prefix's `lib` in LD_LIBRARY_PATH.
+"""
 
 import os
 from functools import cache

@@ -46,30 +46,39 @@ def tiles(side, pitch=3.0):
     return Rects(column * pitch, row * pitch, 1, 1)
 
 
+def bent_path(side):
+    end = 3 * side - 1.5
+    return Polyline([(1.5, 1.5), (end, 1.5), (end, end)])
+
+
 def world_of(shapes, **options):
     world = World()
     world.add(shapes, **options)
     return world
 
 
+@case(1000, 100_000, 3)
 @case(100, 10_000, 3)
 def rays_that_miss_placed_polygons(n):
     rocks = rock(n).at(np.arange(1000) * 5.0 + 100, 100)
     return lambda: collide.raycast(rocks, (0, 0), (-1, 0))
 
 
+@case(300, 30_000, 3)
 @case(30, 3000, 3)
 def sweeps_that_miss_placed_polygons(n):
     rocks = rock(n).at(np.arange(200) * 5.0 + 100, 100)
     return lambda: collide.sweep(Circle(0, 0, 1), (1, 0), rocks)
 
 
+@case(32, 320, 3)
 @case(10, 100, 3)
 def contact_with_a_placed_compound(n):
     placed = Compound(tiles(n)).at(np.linspace(0, 0.4, 50), 0)
     return lambda: collide.contact(placed, Circle(1, 1, 0.5))
 
 
+@case(3000, 300_000, 10)
 @case(300, 30_000, 10)
 def contact_with_a_shape_from_a_world(n):
     world = world_of(rock(n), static=True)
@@ -80,6 +89,36 @@ def contact_with_a_shape_from_a_world(n):
 def pickling_many_poses_of_one_shape(n):
     world = world_of(rock(n), x=np.arange(1000) * 5.0)
     return lambda: pickle.dumps(world)
+
+
+@case(200, 20_000, 3)
+@case(20, 200, 3)
+def a_tick_of_tumbling_polygons(n):
+    x, y = RNG.uniform(0, 120, (2, 1000))
+    world = world_of(rock(n), x=x, y=y)
+    return lambda: (world.move(world.ids, x, y, RNG.uniform(0, 7, 1000)), world.step())
+
+
+@case(100, 1000, 20)
+def distance_from_a_turned_level_to_a_bent_path(n):
+    level, path = Compound(tiles(n)).at(5, 7, 0.4), bent_path(n).at(5, 7, 0.4)
+    return lambda: collide.distance(level, path)
+
+
+@case(100, 1000, 20)
+def a_bent_path_that_misses_a_level(n):
+    level, path = Compound(tiles(n)), bent_path(n)
+    return lambda: collide.intersects(level, path)
+
+
+@case(30, 300, 20)
+def a_bent_corridor_in_a_floor_with_holes(n):
+    floor, path = (
+        Polygon(Rect(-1, -1, 3 * n + 2, 3 * n + 2).vertices, tiles(n).vertices),
+        bent_path(n),
+    )
+    corridor = Polygon([*path.vertices, *path.vertices[::-1] + np.array([-0.1, 0.1])])
+    return lambda: collide.contains(floor, corridor)
 
 
 @case(5000, 50_000, 15)
@@ -161,6 +200,7 @@ def copying_a_world_with_a_static_level(n):
     return lambda: world.copy().step()
 
 
+@case(100, 1000, 20)
 @case(30, 300, 20)
 def distance_to_a_long_diagonal(n):
     level = Compound(tiles(n))
@@ -180,6 +220,7 @@ def a_query_along_a_zigzag(n):
     return lambda: world.query(path)
 
 
+@case(100, 1000, 20)
 @case(30, 300, 20)
 def a_query_along_a_bent_path(n):
     world, end = world_of(tiles(n), static=True), 3 * n - 1.5

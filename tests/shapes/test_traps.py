@@ -119,6 +119,28 @@ def test_a_constructor_says_what_it_wanted(make, message):
         make()
 
 
+def test_a_subclass_is_made_as_its_base_is():
+    class Ball(Circle):
+        pass
+
+    assert Ball(1, 2, radius=3) == Circle(1, 2, 3)
+    with pytest.raises(TypeError, match="lacks radius"):
+        Ball((1, 2), 3)
+    with pytest.raises(TypeError, match="y must be a real number"):
+        Ball(1, "2", 3)
+
+
+def test_pygame_rects_are_read_afresh_each_time():
+    pygame = pytest.importorskip("pygame")
+    for cls in pygame.Rect, pygame.FRect:
+        a, b = cls(0, 0, 4, 4), cls(9, 2, -4, 1)
+        assert [intersects(a, b), intersects(a, b), distance(a, b)] == [False, False, 1]
+        b.x -= 1
+        assert [intersects(a, b), intersects(a, b, touching=False)] == [True, False]
+    with pytest.raises(ValueError, match="x must be finite"):
+        intersects(a, pygame.FRect(math.nan, 0, 1, 1))
+
+
 def test_a_compound_of_placed_rows_obeys_the_vertex_limit():
     outline = Polygon.regular(0, 0, 1, 10_000)
     for base in outline, Compound([outline]):

@@ -11,14 +11,16 @@ from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.index.point_grid cimport PointGrid, locate_in_cell, point_cell
 from collide._engine.overlap.intersects cimport geom_intersects
+from collide._engine.overlap.many_points cimport locate_many
 from collide._engine.overlap.placed cimport box_around_posed, placed_parts_hit
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.build cimport (
-    finish_outline, is_valid, place_geom, release, reserve_outline, set_turned_primitive,
+    finish_outline, is_valid, place_geom, plain_geom, release, reserve_outline,
+    set_turned_primitive,
 )
 from collide._engine.shape.fields cimport Fields, field_count, fields_of, in_range
-from collide._engine.shape.geom cimport Geom, clear, turns_too_far
-from collide._engine.shape.items cimport built_point_grid, index_fill
+from collide._engine.shape.geom cimport Geom, clear, is_posed, turns_too_far
+from collide._engine.shape.items cimport built_bvh, built_point_grid, bvh_of, index_fill, is_bvh_due
 from collide._engine.shape.kind cimport COMPOUND, ORIENTED_BOX, POINT, POLYGON
 from collide._simd.block cimport (
     BLOCK_ROWS, FIELDS, HIT, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Block, Source, axis_in,
@@ -147,8 +149,17 @@ cdef const Geom* row_geom(Block* block, int row) except NULL nogil:
         set_from_ring(block, row)
     else:
         set_from_pose(block, row)
-    block.row.is_passing = True
     return &block.row
+
+
+cdef int prefer_plain(Source* source, Py_ssize_t rows) except -1 nogil:
+    """Places one posed shape in full, if it meets enough rows to repay that and its own indexes.
+
+    It is for the queries that do not read pieces, which a plain copy would cut differently.
+    """
+    if source.form == SINGLE and rows >= max(source.geom.count, <int>BLOCK_ROWS):
+        source.geom = plain_geom(source.geom)
+    return 0
 
 
 cdef int block_bounds(Block* block, int count, AABB* out) except -1 nogil:
@@ -191,21 +202,44 @@ cdef int filter_rough_boxes(Block* a, Block* b, int count, double margin,
     return 0
 
 
+cdef inline bint holds_shapes(const Block* block) noexcept nogil:
+    """Whether its rows are whole shapes already."""
+    return block.source.form == LISTED or block.source.form == SINGLE
+
+
+cdef void filter_listed_boxes(const Block* a, const Block* b, int count, double margin,
+                              unsigned char* out) noexcept nogil:
+    cdef AABB near
+    cdef int row
+    if a.source.form == SINGLE:
+        near = safely_grown(a.source.geom.box, margin)
+        for row in range(count):
+            out[row] = UNSURE * boxes_meet(near, b.listed[row].box)
+    else:
+        for row in range(count):
+            out[row] = UNSURE * boxes_meet(safely_grown(a.listed[row].box, margin),
+                                           b.listed[row].box)
+
+
 cdef inline bint are_points_and_polygon(const Block* a, const Block* b) noexcept nogil:
     return (a.source.kind == POINT and b.source.form == SINGLE and b.source.kind == POLYGON
-            and b.source.geom.count > FEW_EDGES)
+            and b.source.geom.count > FEW_EDGES and not is_posed(b.source.geom))
 
 
 cdef int locate_points(Block* points, const Geom* polygon, int count,
                        unsigned char* out) except -1 nogil:
-    """Returns False if the polygon is not yet worth a point-location grid."""
+    """Returns False if the polygon's BVH, a point at a time, is the better way for now."""
     cdef unsigned char unsure[BLOCK_ROWS]
     cdef int listed = 0, row, i
     cdef Vec p
     index_fill(polygon, count)
     cdef const PointGrid* point_grid = built_point_grid(polygon)
     if point_grid == NULL:
-        return False
+        if built_bvh(polygon) != NULL or is_bvh_due(polygon):
+            bvh_of(polygon)
+            return False
+        locate_many(polygon, points.field[0], points.field[1], count, out)
+        return True
     loops.filter_points(points, point_grid, count, out)
     for row in range(count):
         unsure[listed] = row
@@ -232,6 +266,10 @@ cdef int filter_block(Block* a, Block* b, int count, Rule rule, unsigned char* o
     if ((a.source.form == PLACED and a.source.vertex_count == 0)
             or (b.source.form == PLACED and b.source.vertex_count == 0)):
         filter_rough_boxes(a, b, count, rule.margin, out)
+    elif holds_shapes(a) and b.source.form == LISTED:
+        filter_listed_boxes(a, b, count, rule.margin, out)
+    elif holds_shapes(b) and a.source.form == LISTED:
+        filter_listed_boxes(b, a, count, rule.margin, out)
     else:
         memset(out, UNSURE, count)
     return True

@@ -10,7 +10,9 @@ from collide._engine.base.aabb cimport AABB, box, is_empty
 from collide._engine.base.constants cimport MAX_PARTS
 from collide._engine.base.memory cimport CACHE_LINE, aligned, allocate
 from collide._engine.base.signals cimport check_interrupt
-from collide._engine.shape.build cimport copy_geom, finish_compound, reserve_parts, vertex_total
+from collide._engine.shape.build cimport (
+    copy_geom, exact_box, finish_compound, reserve_parts, vertex_total,
+)
 from collide._engine.shape.fields cimport field_count
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport COMPOUND, POLYGON, is_box_kind, is_disc_kind, is_primitive
@@ -351,8 +353,11 @@ cdef class ShapeArray(ShapeRows):
                 count = min(<Py_ssize_t>BLOCK_ROWS, reader.size - start)
                 load(reader.block, start, NULL, count)
                 boxes = <AABB*>&bounds[start, 0]
-                block_bounds(reader.block, count, boxes)
+                if reader.source.vertex_count > 0:
+                    block_bounds(reader.block, count, boxes)
                 for row in range(count):
+                    if reader.source.vertex_count == 0:
+                        exact_box(row_geom(reader.block, row), boxes + row)
                     if is_empty(boxes[row]):
                         boxes[row] = box(NAN, NAN, NAN, NAN)
         except BadRowError:

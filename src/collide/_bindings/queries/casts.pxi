@@ -11,7 +11,7 @@ from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast, raycast_
 from collide._engine.cast.raycast cimport Hit, Ray, geom_raycast, is_direction, no_hit, ray_from
 from collide._engine.cast.sweep cimport geom_sweep
 from collide._engine.shape.fields cimport in_range
-from collide._engine.shape.geom cimport Geom
+from collide._engine.shape.geom cimport Geom, is_posed
 from collide._engine.shape.items cimport has_many_parts
 from collide._simd.block cimport BLOCK_ROWS, SINGLE, Block, Source
 
@@ -27,6 +27,9 @@ cdef class CastBatch(Batch):
         result = new_casts(kind, &self.extent, &self.columns)
         self.execute(workers, False)
         return result
+
+
+cdef object ZERO = 0
 
 
 cdef Vec checked_direction(object direction) except *:
@@ -45,6 +48,8 @@ cdef double checked_turn(object turn) except? -1:
 
 
 cdef inline RayOptions read_ray_options(object solid, object min_distance) except *:
+    if solid is True and min_distance is ZERO:
+        return RayOptions(True, 0)
     if type(solid) is not bool and is_many(solid, 0):
         raise TypeError(f"solid must be True or False, not {type(solid).__name__}")
     return RayOptions(solid, non_negative(min_distance, "min_distance"))
@@ -78,7 +83,7 @@ cdef inline bint is_array_of_points(object value) except -1:
 
 
 cdef inline bint is_hidden(object point) except -1:
-    return is_masked(point) and point.mask.any()
+    return type(point) is not tuple and is_masked(point) and point.mask.any()
 
 
 cdef inline Vec vector_in(const Block* blocks, int row) noexcept nogil:
@@ -135,7 +140,8 @@ cdef class RayBatch(CastBatch):
     cdef RayOptions options
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef bint one_target = is_plain_cast(self.options) and blocks.source.form == SINGLE
+        cdef bint one_target = (is_plain_cast(self.options) and blocks.source.form == SINGLE
+                                and not is_posed(blocks.source.geom))
         cdef Ray rays[BLOCK_ROWS]
         cdef Hit hits[BLOCK_ROWS]
         cdef double limit
@@ -173,6 +179,7 @@ def raycast(target, origin, direction, max_distance=float("inf"), *, solid=True,
         batch.options = options
         batch.prepare([shapes_operand(target, "target"),
                        *ray_operands(origin, direction, max_distance)])
+        prefer_plain(batch.sources, batch.size)
         return batch.cast(RayHits, workers)
     check_workers(workers)
     cast_one_ray(geom_of(target, "target", &spare), &ray, limit, options, &hit)

@@ -4,10 +4,13 @@ cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 
+from collide._engine.base.aabb cimport boxes_meet
 from collide._engine.overlap.contains cimport geom_contains
 from collide._engine.overlap.intersects cimport geom_intersects, meets
 from collide._engine.overlap.rule cimport Rule, rule_of
+from collide._engine.shape.fields cimport Fields, fields_are_valid, rect_box
 from collide._engine.shape.geom cimport Geom
+from collide._engine.shape.kind cimport RECT
 from collide._simd.block cimport Block
 
 
@@ -51,6 +54,8 @@ cdef class HitsBatch(Batch):
 
     cdef object answer(self, object a, object b, object workers):
         self.prepare([shapes_operand(a, "a"), shapes_operand(b, "b")])
+        prefer_plain(self.sources, self.size)
+        prefer_plain(self.sources + 1, self.size)
         cdef cnp.ndarray answers = new_array(&self.extent, cnp.NPY_BOOL, 0)
         self.answers = <unsigned char*>cnp.PyArray_DATA(answers)
         self.execute(workers, self.test == NULL and both_fit_blocks(self.sources, self.sources + 1))
@@ -77,9 +82,6 @@ cdef object hits_of(object a, object b, Rule rule, object workers):
     return <bint>geom_intersects(geom_of(a, "a", &spare_a), geom_of(b, "b", &spare_b), rule)
 
 
-cdef object ONE = 1
-
-
 def intersects(a, b, *, touching=True, margin=0, workers=1):
     """Whether two shapes meet: a bool, or for arrays of shapes a bool array. Exact.
 
@@ -95,9 +97,16 @@ def intersects(a, b, *, touching=True, margin=0, workers=1):
 
 cdef object enter_intersects(PyObject* _module, PyObject** arguments, Py_ssize_t count,
                              PyObject* keywords):
+    cdef Fields first, second
     if (count == 2 and keywords == NULL and isinstance(<object>arguments[0], Shape)
             and isinstance(<object>arguments[1], Shape)):
         return <bint>meets(&(<Shape>arguments[0]).geom, &(<Shape>arguments[1]).geom)
+    if (count == 2 and keywords == NULL and is_known_rect(<object>arguments[0])
+            and is_known_rect(<object>arguments[1])):
+        first = known_rect_fields(<object>arguments[0])
+        second = known_rect_fields(<object>arguments[1])
+        if fields_are_valid(RECT, first) and fields_are_valid(RECT, second):
+            return boxes_meet(rect_box(first), rect_box(second))
     return PyObject_Vectorcall(full_intersects, arguments, count, keywords)
 
 

@@ -2,11 +2,10 @@
 
 cimport cython
 cimport numpy as cnp
-from libc.string cimport memcpy
 
 from collide._engine.area.area cimport geom_area
-from collide._engine.base.aabb cimport empty_box, is_empty
-from collide._engine.base.constants cimport MAX_COMPOUND_DEPTH, MAX_COMPOUND_VERTICES, MAX_PARTS
+from collide._engine.base.aabb cimport AABB, empty_box, is_empty
+from collide._engine.base.constants cimport MAX_COMPOUND_DEPTH, MAX_PARTS
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec
@@ -14,19 +13,21 @@ from collide._engine.decompose.pieces cimport cut_into_pieces
 from collide._engine.grid.carve cimport carved_cells
 from collide._engine.grid.cells cimport Cells
 from collide._engine.shape.build cimport (
-    copy_geom, find_incircle, finish_compound, grid_outline, place_geom, placed_kind, release,
-    reserve_parts, scale_geom, set_grid, vertex_total,
+    copy_geom, exact_box, find_incircle, grid_outline, place_geom, placed_kind, plain_geom, release,
+    set_grid,
 )
 from collide._engine.shape.fields cimport BoxFields, field_count, fields_of
-from collide._engine.shape.geom cimport Geom, clear, part_count, part_of
+from collide._engine.shape.geom cimport Geom, caches_of, clear, is_large, is_posed
 from collide._engine.shape.kind cimport (
     CAPSULE, CIRCLE, COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, POLYLINE, RECT, SEGMENT,
     is_primitive,
 )
+from collide._engine.shape.scale cimport scale_geom
 
 import sys
 from itertools import islice
 from operator import index
+from weakref import WeakValueDictionary
 
 
 cdef inline const Geom* geom_of(object value, str name, Geom* spare) except NULL:
@@ -41,22 +42,7 @@ cdef object numba_type = None  # known once Numba has asked for it
 
 # The default of an argument whose absence matters.
 cdef object OMITTED = object()
-
-
-cdef cnp.ndarray frozen_array(const Vec* points, int count):
-    cdef cnp.npy_intp[2] dims = [count, 2]
-    cdef cnp.ndarray array = cnp.PyArray_EMPTY(2, dims, cnp.NPY_DOUBLE, 0)
-    memcpy(cnp.PyArray_DATA(array), points, count * sizeof(Vec))
-    cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
-    return array
-
-
-cdef tuple point_tuples(const Vec* points, int count):
-    listed = []
-    for i in range(count):
-        check_interrupt(4)
-        listed.append((points[i].x, points[i].y))
-    return tuple(listed)
+cdef object ONE = 1
 
 
 cdef class Shape:
@@ -87,6 +73,8 @@ cdef class Shape:
         return hash((self.geom.kind, self.arguments()))
 
     def __reduce__(self):
+        if is_large(&self.geom):
+            return reduced_large_shape(self)
         return type(self), self.arguments()
 
     def __repr__(self):
@@ -116,9 +104,11 @@ cdef class Shape:
     @property
     def bounds(self):
         """(min_x, min_y, max_x, max_y), or None for an empty Compound or Grid."""
-        if is_empty(self.geom.box):
+        cdef AABB around
+        exact_box(&self.geom, &around)
+        if is_empty(around):
             return None
-        return self.geom.box.min_x, self.geom.box.min_y, self.geom.box.max_x, self.geom.box.max_y
+        return around.min_x, around.min_y, around.max_x, around.max_y
 
     @property
     def area(self):
@@ -143,10 +133,10 @@ cdef class Shape:
             release(&result)
 
     @cython.embedsignature(False)
-    def at(self, first=OMITTED, /, y=OMITTED, angle=0, scale=1, *, x=OMITTED, where=None):
+    def at(self, first=OMITTED, /, y=OMITTED, angle=0.0, scale=ONE, *, x=OMITTED, where=None):
         """at($self, /, x=0, y=0, angle=0, scale=1, *, where=None)\n--\n\n\
 Scale, then turn about (0, 0), then move. Arrays of x, y or angle give a Placed array."""
-        cdef Shape source = self.scaled(scale), result
+        cdef Shape source = self if scale is ONE else self.scaled(scale), result
         cdef Pose pose
         if first is not OMITTED:  # x, given by position
             if x is not OMITTED:
@@ -155,7 +145,7 @@ Scale, then turn about (0, 0), then move. Arrays of x, y or angle give a Placed 
                 raise TypeError("at() got one sequence and no y: write at(*pose) for one pose, "
                                 "or at(x=...) for many values of x")
             x = first
-        x, y = 0 if x is OMITTED else x, 0 if y is OMITTED else y
+        x, y = 0.0 if x is OMITTED else x, 0.0 if y is OMITTED else y
         if where is not None or is_many(x, 0) or is_many(y, 0) or is_many(angle, 0):
             return Placed(source, x, y, angle, where=where)
         read_pose(x, y, angle, &pose)
@@ -178,8 +168,9 @@ cdef class _Anchored(Shape):
 cdef class Point(_Anchored):
     """Point(x, y). It unpacks as a pair."""
 
-    def __cinit__(self, *given, **named):
-        read_primitive(&self.geom, POINT, "Point", POINT_FIELDS, given, named)
+    def __cinit__(self, x, y):
+        set_fields(&self.geom, POINT, fields_of(
+            number(x, "x"), number(y, "y"), 0, 0, 0))
 
     def __len__(self):
         return 2
@@ -194,8 +185,9 @@ cdef class Point(_Anchored):
 cdef class Circle(_Anchored):
     """Circle(x, y, radius)."""
 
-    def __cinit__(self, *given, **named):
-        read_primitive(&self.geom, CIRCLE, "Circle", CIRCLE_FIELDS, given, named)
+    def __cinit__(self, x, y, radius):
+        set_fields(&self.geom, CIRCLE, fields_of(
+            number(x, "x"), number(y, "y"), number(radius, "radius"), 0, 0))
 
     @property
     def radius(self):
@@ -214,21 +206,24 @@ cdef class _Box(_Anchored):
     @property
     def vertices(self):
         """The four corners, counter-clockwise, as a read-only array."""
-        return frozen_array(self.geom.corners, self.geom.count)
+        return frozen_array(&self.geom, 0, self.geom.count)
 
 
 cdef class Rect(_Box):
     """Rect(x, y, width, height): an axis-aligned box with its low corner at (x, y)."""
 
-    def __cinit__(self, *given, **named):
-        read_primitive(&self.geom, RECT, "Rect", RECT_FIELDS, given, named)
+    def __cinit__(self, x, y, width, height):
+        set_fields(&self.geom, RECT, fields_of(
+            number(x, "x"), number(y, "y"), number(width, "width"), number(height, "height"), 0))
 
 
 cdef class OBB(_Box):
     """OBB(x, y, width, height, angle): a box turned about its centre (x, y)."""
 
-    def __cinit__(self, *given, **named):
-        read_primitive(&self.geom, ORIENTED_BOX, "OBB", OBB_FIELDS, given, named)
+    def __cinit__(self, x, y, width, height, angle):
+        set_fields(&self.geom, ORIENTED_BOX, fields_of(
+            number(x, "x"), number(y, "y"), number(width, "width"), number(height, "height"),
+            number(angle, "angle")))
 
     @property
     def angle(self):
@@ -256,47 +251,43 @@ cdef class _Line(Shape):
 cdef class Segment(_Line):
     """Segment(x1, y1, x2, y2)."""
 
-    def __cinit__(self, *given, **named):
-        read_primitive(&self.geom, SEGMENT, "Segment", SEGMENT_FIELDS, given, named)
+    def __cinit__(self, x1, y1, x2, y2):
+        set_fields(&self.geom, SEGMENT, fields_of(
+            number(x1, "x1"), number(y1, "y1"), number(x2, "x2"), number(y2, "y2"), 0))
 
 
 cdef class Capsule(_Line):
     """Capsule(x1, y1, x2, y2, radius): everything within the radius of a segment."""
 
-    def __cinit__(self, *given, **named):
-        read_primitive(&self.geom, CAPSULE, "Capsule", CAPSULE_FIELDS, given, named)
+    def __cinit__(self, x1, y1, x2, y2, radius):
+        set_fields(&self.geom, CAPSULE, fields_of(
+            number(x1, "x1"), number(y1, "y1"), number(x2, "x2"), number(y2, "y2"),
+            number(radius, "radius")))
 
     @property
     def radius(self):
         return self.geom.radius
 
 
-cdef list ring_spans(const Geom* g):
-    """The first vertex and the vertex count of each ring."""
-    if g.following == NULL:
-        return [(0, g.count)]
-    return [(g.following[i], i + 1 - g.following[i]) for i in range(g.count) if g.following[i] <= i]
-
-
 cdef class _Outline(Shape):
+    cdef object __weakref__
+
     cdef tuple arguments(self):
         cdef int start, count
-        outer, *holes = [point_tuples(self.geom.ring + start, count)
+        outer, *holes = [point_tuples(&self.geom, start, count)
                          for start, count in ring_spans(&self.geom)]
         return (outer, tuple(holes)) if holes else (outer,)
 
     @property
     def vertices(self):
         """The vertices in order, without those of holes, as a read-only (k, 2) array."""
-        return frozen_array(self.geom.ring, ring_spans(&self.geom)[0][1])
+        return frozen_array(&self.geom, 0, ring_spans(&self.geom)[0][1])
 
 
 cdef class Polygon(_Outline):
     """Polygon(vertices, holes=()): any winding, concave or not, filled even-odd."""
 
-    def __cinit__(self, *given, **named):
-        given = bound_arguments("Polygon", ("vertices", "holes"), 1, given, named)
-        vertices, holes = given if len(given) == 2 else (given[0], ())
+    def __cinit__(self, vertices, holes=()):
         if type(holes) is not tuple and not hasattr(holes, "__iter__"):
             raise TypeError(f"holes must be a sequence of rings, not {type(holes).__name__}")
         if vertices is not BLANK:
@@ -307,7 +298,7 @@ cdef class Polygon(_Outline):
     def holes(self):
         """A read-only (k, 2) array for each hole."""
         cdef int start, count
-        return tuple([frozen_array(self.geom.ring + start, count)
+        return tuple([frozen_array(&self.geom, start, count)
                       for start, count in ring_spans(&self.geom)[1:]])
 
     @staticmethod
@@ -346,8 +337,7 @@ cdef class Polygon(_Outline):
 cdef class Polyline(_Outline):
     """Polyline(vertices): an open chain of segments."""
 
-    def __cinit__(self, *given, **named):
-        vertices, = bound_arguments("Polyline", ("vertices",), 1, given, named)
+    def __cinit__(self, vertices):
         if vertices is not BLANK:
             set_rings(&self.geom, POLYLINE, (vertices,))
 
@@ -432,58 +422,6 @@ cdef class ShapeRows:
         raise TypeError("ShapeRows is abstract")
 
 
-# A compound's geometry is flat. If any part is itself a compound, `nesting` remembers how:
-# (depth, parts counted at every depth, flat parts, layout). The layout has None for a plain
-# part, and a nesting for a compound; it is None itself if all parts are plain.
-
-cdef tuple nesting_of(Shape shape):
-    return (<Compound>shape).nesting if isinstance(shape, Compound) else None
-
-
-cdef tuple nesting_for(list parts):
-    layout = [(nesting_of(part) or (1, (<Shape>part).geom.count, (<Shape>part).geom.count, None))
-              if (<Shape>part).geom.kind == COMPOUND else None for part in parts]
-    inner = [nesting for nesting in layout if nesting is not None]
-    if not inner:
-        return None
-    depth = 1 + max([nesting[0] for nesting in inner])
-    if depth > MAX_NESTING:
-        raise ValueError(f"parts: compounds are nested over the limit of {MAX_NESTING} deep")
-    return (depth, len(parts) + sum([nesting[1] for nesting in inner]),
-            len(parts) + sum([nesting[2] - 1 for nesting in inner]), tuple(layout))
-
-
-cdef int check_vertex_total(long long total) except -1:
-    if total > MAX_COMPOUND_VERTICES:
-        raise ValueError(f"parts: over the limit of {MAX_COMPOUND_VERTICES:,} vertices")
-    return 0
-
-
-cdef int check_size(list parts, tuple nesting) except -1:
-    cdef long long total = 0
-    if (nesting[1] if nesting else len(parts)) > MAX_PARTS:
-        raise ValueError(f"parts: over the limit of {MAX_PARTS:,} parts")
-    for part in parts:
-        total += vertex_total(&(<Shape>part).geom)
-        check_vertex_total(total)
-    return 0
-
-
-cdef int set_parts(Geom* compound, list parts, tuple nesting) except -1:
-    cdef const Geom* g
-    cdef int filled = 0, part_number, i
-    check_size(parts, nesting)
-    reserve_parts(compound, nesting[2] if nesting else len(parts))
-    for part_number in range(len(parts)):
-        g = &(<Shape>parts[part_number]).geom
-        for i in range(part_count(g)):
-            copy_geom(compound.parts + filled, part_of(g, i))
-            compound.parts[filled].number = part_number
-            filled += 1
-    finish_compound(compound)
-    return 0
-
-
 cdef tuple nested_parts(const Geom* flat, int count, tuple nesting):
     if nesting is None or nesting[3] is None:
         return tuple([shape_from(flat + i, None) for i in range(count)])
@@ -500,9 +438,9 @@ cdef class Compound(Shape):
 
     cdef tuple nesting
     cdef tuple cached_parts
+    cdef object __weakref__
 
-    def __cinit__(self, *given, **named):
-        parts, = bound_arguments("Compound", ("parts",), 1, given, named)
+    def __cinit__(self, parts):
         if parts is BLANK:
             return
         if isinstance(parts, ShapeRows):
@@ -520,7 +458,8 @@ cdef class Compound(Shape):
         """The shapes that it was made of, as a tuple."""
         with cython.critical_section(self):
             if self.cached_parts is None:
-                self.cached_parts = nested_parts(self.geom.parts, self.geom.count, self.nesting)
+                self.cached_parts = nested_parts(plain_geom(&self.geom).parts, self.geom.count,
+                                                 self.nesting)
             return self.cached_parts
 
     cdef tuple arguments(self):
@@ -533,17 +472,17 @@ cdef class Compound(Shape):
 cdef Shape blank(int kind, tuple nesting):
     cdef Compound compound
     if kind == POINT:
-        return Point.__new__(Point, BLANK)
+        return Point.__new__(Point, 0.0, 0.0)
     if kind == CIRCLE:
-        return Circle.__new__(Circle, BLANK)
+        return Circle.__new__(Circle, 0.0, 0.0, 0.0)
     if kind == RECT:
-        return Rect.__new__(Rect, BLANK)
+        return Rect.__new__(Rect, 0.0, 0.0, 0.0, 0.0)
     if kind == ORIENTED_BOX:
-        return OBB.__new__(OBB, BLANK)
+        return OBB.__new__(OBB, 0.0, 0.0, 0.0, 0.0, 0.0)
     if kind == SEGMENT:
-        return Segment.__new__(Segment, BLANK)
+        return Segment.__new__(Segment, 0.0, 0.0, 0.0, 0.0)
     if kind == CAPSULE:
-        return Capsule.__new__(Capsule, BLANK)
+        return Capsule.__new__(Capsule, 0.0, 0.0, 0.0, 0.0, 0.0)
     if kind == POLYGON:
         return Polygon.__new__(Polygon, BLANK)
     if kind == POLYLINE:
@@ -563,14 +502,42 @@ cdef Shape shape_from(const Geom* g, tuple nesting):
     return shape
 
 
+# Pickle stores an object once, however often it is met. So while a pickle is being made, all that
+# share one shape's memory name the same object for it. The key is the address of its caches.
+cdef object PICKLED_BASES = WeakValueDictionary()
+
+
+cdef Shape pickled_base(const Geom* g, tuple nesting):
+    key = <size_t>caches_of(g)
+    return PICKLED_BASES.get(key) or PICKLED_BASES.setdefault(key, shape_from(g, nesting))
+
+
+cdef tuple reduced_large_shape(Shape shape):
+    """A posed shape is pickled as its base and its pose, so that it shares again when loaded."""
+    cdef const Geom* g = &shape.geom
+    if type(shape) in (Polygon, Polyline, Compound):  # a subclass keeps its type instead
+        if is_posed(g):
+            return Shape.at, (pickled_base(&g.base.shape, nesting_of(shape)),
+                              g.fields.pose.position.x, g.fields.pose.position.y,
+                              g.fields.pose.angle)
+        if (base := PICKLED_BASES.setdefault(<size_t>caches_of(g), shape)) is not shape:
+            return Shape.at, (base,)
+    if g.kind == COMPOUND:
+        return type(shape), shape.arguments()
+    return type(shape), (shape.vertices, shape.holes) if g.following != NULL else (shape.vertices,)
+
+
 cdef const Geom* converted_geom(object value, str name, Geom* spare) except NULL:
     cdef Vec p
     clear(spare)
-    if (type(value) is tuple and len(<tuple>value) == 2 or is_pair(value)) and not isinstance(
+    if is_known_rect(value):
+        set_fields(spare, RECT, known_rect_fields(value))
+    elif (type(value) is tuple and len(<tuple>value) == 2 or is_pair(value)) and not isinstance(
             value[0], Shape):
         read_point(value, name, &p)
         set_fields(spare, POINT, fields_of(p.x, p.y, 0, 0, 0))
     elif hasattr(value, "topleft") and hasattr(value, "colliderect"):  # pygame's Rect or FRect
+        learn_rect_class(type(value))
         set_fields(spare, RECT, fields_of(number(value.x, "x"), number(value.y, "y"),
                                           number(value.w, "width"), number(value.h, "height"), 0))
     else:

@@ -15,9 +15,7 @@ from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.shape.build cimport finish_outline, is_valid, reserve_outline
-from collide._engine.shape.fields cimport (
-    Fields, axis_of, field_count, fields_are_valid, fields_of, in_range,
-)
+from collide._engine.shape.fields cimport Fields, axis_of, fields_are_valid, in_range
 from collide._engine.shape.geom cimport Geom, shape_primitive
 from collide._engine.shape.kind cimport CAPSULE, CIRCLE, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT
 
@@ -26,16 +24,16 @@ from itertools import islice
 import numpy as np
 
 
-cdef tuple POINT_FIELDS = ("x", "y")
-cdef tuple CIRCLE_FIELDS = ("x", "y", "radius")
-cdef tuple RECT_FIELDS = ("x", "y", "width", "height")
-cdef tuple OBB_FIELDS = ("x", "y", "width", "height", "angle")
-cdef tuple SEGMENT_FIELDS = ("x1", "y1", "x2", "y2")
-cdef tuple CAPSULE_FIELDS = ("x1", "y1", "x2", "y2", "radius")
-cdef dict FIELD_NAMES = {POINT: POINT_FIELDS, CIRCLE: CIRCLE_FIELDS, RECT: RECT_FIELDS,
-                         ORIENTED_BOX: OBB_FIELDS, SEGMENT: SEGMENT_FIELDS, CAPSULE: CAPSULE_FIELDS}
+cdef dict FIELD_NAMES = {
+    POINT: ("x", "y"),
+    CIRCLE: ("x", "y", "radius"),
+    RECT: ("x", "y", "width", "height"),
+    ORIENTED_BOX: ("x", "y", "width", "height", "angle"),
+    SEGMENT: ("x1", "y1", "x2", "y2"),
+    CAPSULE: ("x1", "y1", "x2", "y2", "radius"),
+}
 
-# As a constructor's only argument: the caller will set the geometry.
+# As a constructor's first argument: the caller will set the geometry.
 cdef object BLANK = object()
 cdef object COMPLEX = np.complexfloating
 
@@ -258,37 +256,6 @@ cdef int refuse_fields(int kind, Fields fields) except -1:
         elif not in_range(value) or (name == "radius" and value < 0):
             refuse_number(value, name)
     return 0
-
-
-cdef tuple bound_arguments(str kind, tuple names, int required, tuple given, dict named):
-    """A constructor's arguments in order. Cython's own errors would name `__cinit__`."""
-    if not named and required <= len(given) <= len(names):
-        return given
-    wanted = f"{kind} takes ({', '.join(names)})"
-    for name in named:
-        if name not in names[len(given):]:
-            problem = f"got {name} twice" if name in names else f"has no argument {name!r}"
-            raise TypeError(f"{wanted}, but {problem}")
-    if len(given) > len(names):
-        raise TypeError(f"{wanted}, but got {len(given)} arguments")
-    if missing := [name for name in names[len(given):required] if name not in named]:
-        hint = ": unpack a sequence with *" * any([is_sequence(value) for value in given])
-        raise TypeError(f"{wanted}, but lacks {', '.join(missing)}{hint}")
-    return given + tuple([named[name] for name in names[len(given):] if name in named])
-
-
-cdef inline int read_primitive(Geom* g, int kind, str title, tuple names, tuple given,
-                               dict named) except -1:
-    """From the arguments of its constructor."""
-    cdef Fields fields = fields_of(0, 0, 0, 0, 0)
-    cdef int count = field_count(kind), i
-    if named or len(given) != count:
-        if len(given) == 1 and given[0] is BLANK:
-            return 0
-        given = bound_arguments(title, names, count, given, named)
-    for i in range(count):
-        fields.values[i] = number(given[i], names[i])
-    return set_fields(g, kind, fields)
 
 
 cdef int read_pose(object x, object y, object angle, Pose* pose) except -1:

@@ -102,8 +102,25 @@ cdef enum:
     # A box that spans more of its cells than this is quicker in the BVH.
     MAX_CELLS_ACROSS = 4
     # An outline's index costs about as much to build as this many scans of its edges.
+    SCANS_PER_CHAIN_BVH = 3
     SCANS_PER_BVH = 12
     SCANS_PER_POINT_GRID = 96
+    # A point-location grid also waits for one point to this many edges. The BVH serves till then.
+    EDGES_PER_POINT_SCAN = 2
+    # Points are located a block at a time, in enough bands that most hold none. A band's start
+    # fits a byte. The edges go through in runs whose lists fit the stack.
+    MAX_BANDED_POINTS = 128
+    POINT_BANDS = 512
+    EDGES_AT_ONCE = 256
+    # A search follows a shape, and not its AABB, once that has given it so many items.
+    FRUITLESS_ITEMS = 12
+    # Larger shapes are shared by their copies and poses. A posed shape is never one convex piece.
+    MAX_COPIED_VERTICES = 32
+    MAX_COPIED_PARTS = 16
+    # Each pose in a chain slows the reading of a vertex. At this length the shape is copied.
+    MAX_POSE_DEPTH = 3
+    # The sides of the polygon that bounds a posed shape: four in each quadrant.
+    COVER_SIDES = 16
     # A filter may read every vertex of a shape this small for each candidate that it tries.
     FEW_CORNERS = 8
     # Shapes of up to this many vertices find their distance by trying every vertex and edge.
@@ -124,6 +141,10 @@ cdef extern from * nogil:
     const double THINNEST_BOX "1e-14"
     # The most that rounding or snapping changes the sum of two angles of up to MAX_ANGLE.
     const double ANGLE_SUM_ERROR "1e-6"
+    # More than the share of its coordinates by which a pose, its inverse or a cover errs: 256 ulps.
+    const double POSE_SLACK "5.684341886080802e-14"
+    # Added to a length that is a divisor. The square of a shorter one would underflow.
+    const double MIN_LENGTH "1e-140"
     # A cast searches this share beyond its best hit, which is more than a hit's distance can err.
     const double CAST_OVERSHOOT "1e-6"
     # A ray that leaves a solid takes a gap of this share of the coordinates, 32 ulps, for a seam.

@@ -13,9 +13,13 @@ from collide._engine.decompose.decompose cimport decompose
 from collide._engine.grid.pieces cimport GridPieces, next_grid_piece, start_grid_pieces
 from collide._engine.index.best_first cimport Probe
 from collide._engine.index.bvh cimport NO_ITEM
-from collide._engine.shape.build cimport discard, finish_compound, reserve_parts, set_convex
-from collide._engine.shape.geom cimport Caches, Geom, clear, is_convex, vertices
-from collide._engine.shape.items cimport Ranked, caches_of, next_ranked, start_ranked
+from collide._engine.shape.build cimport (
+    discard, finish_compound, part_at, place_geom, plain_geom, reserve_parts, set_convex,
+)
+from collide._engine.shape.geom cimport (
+    Caches, Geom, caches_of, clear, is_convex, is_posed, vertices,
+)
+from collide._engine.shape.items cimport Ranked, next_ranked, start_ranked
 from collide._engine.shape.kind cimport COMPOUND, GRID, POLYLINE
 
 
@@ -57,16 +61,16 @@ cdef inline int start_pieces(PieceCursor* cursor, const Geom* g, Probe probe) ex
     return 0
 
 
-cdef inline const Geom* next_part(PieceCursor* cursor, double limit) noexcept nogil:
-    cdef const Geom* part = cursor.whole
+cdef inline int next_part(PieceCursor* cursor, double limit, const Geom** part) except -1 nogil:
+    """Returns False when there are no more."""
     cdef int item
-    cursor.whole = NULL
+    part[0], cursor.whole = cursor.whole, NULL
     if cursor.in_parts:
         item = next_ranked(&cursor.parts, limit)
         if item != NO_ITEM:
-            part = cursor.parts.geom.parts + item
-            cursor.number = part.number
-    return part
+            part[0] = part_at(cursor.parts.geom, item)
+            cursor.number = part[0].number
+    return part[0] != NULL
 
 
 cdef inline int next_piece(PieceCursor* cursor, double limit, Piece* piece) except -1 nogil:
@@ -76,15 +80,14 @@ cdef inline int next_piece(PieceCursor* cursor, double limit, Piece* piece) exce
         if cursor.in_pieces:
             item = next_ranked(&cursor.pieces, limit)
             if item != NO_ITEM:
-                piece.geom = cursor.pieces.geom.parts + item
+                piece.geom = part_at(cursor.pieces.geom, item)
                 break
             cursor.in_pieces = False
         if cursor.in_grid:
             if next_grid_piece(&cursor.grid, limit, &piece.geom):
                 break
             cursor.in_grid = False
-        piece.geom = next_part(cursor, limit)
-        if piece.geom == NULL:
+        if not next_part(cursor, limit, &piece.geom):
             return False
         if is_one_piece(piece.geom):
             break
@@ -118,6 +121,7 @@ cdef inline int cut_fill(Geom* pieces, const Geom* g, int max_vertices) except -
 cdef inline int cut_into_pieces(Geom* pieces, const Geom* g, int max_vertices) except -1 nogil:
     """Makes `pieces` a compound of convex shapes. A `max_vertices` of 0 sets no cap."""
     cdef int i
+    g = plain_geom(g)
     if g.kind == POLYLINE:
         reserve_parts(pieces, g.count - 1)
         for i in range(g.count - 1):
@@ -129,6 +133,17 @@ cdef inline int cut_into_pieces(Geom* pieces, const Geom* g, int max_vertices) e
     return 0
 
 
+cdef inline int make_pieces(Geom* pieces, const Geom* g) except -1 nogil:
+    """A posed shape is not cut up again. Its pieces are those of its base, at the same pose."""
+    cdef int i
+    if is_posed(g):
+        return place_geom(pieces, pieces_of(&g.base.shape), &g.fields.pose)
+    cut_into_pieces(pieces, g, PIECE_VERTICES)
+    for i in range(pieces.count):
+        pieces.parts[i].is_piece = True
+    return 0
+
+
 cdef inline const Geom* pieces_of(const Geom* g) except NULL nogil:
     cdef Caches* caches = caches_of(g)
     cdef Geom* pieces
@@ -136,7 +151,7 @@ cdef inline const Geom* pieces_of(const Geom* g) except NULL nogil:
         pieces = <Geom*>allocate(1, sizeof(Geom))
         clear(pieces)
         try:
-            cut_into_pieces(pieces, g, PIECE_VERTICES)
+            make_pieces(pieces, g)
             publish_pointer(&caches.pieces, pieces)
         finally:
             if load_pointer(&caches.pieces) != pieces:

@@ -18,12 +18,16 @@ from collide._engine.distance.edge cimport (
 from collide._engine.grid.squares cimport Rectangles, next_rectangle, start_rectangles
 from collide._engine.index.best_first cimport squared_gap, still_probe
 from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.guide cimport Guide, guide_of, next_ranked_along
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.outline cimport vertex_inside
 from collide._engine.shape.build cimport part_at
-from collide._engine.shape.geom cimport Geom, edge_count, edge_end, edge_start, has_edges, vertices
-from collide._engine.shape.items cimport Ranked, item_box, next_ranked, start_ranked
-from collide._engine.shape.kind cimport COMPOUND, GRID
+from collide._engine.shape.fields cimport fields_of
+from collide._engine.shape.geom cimport (
+    Geom, clear, edge_count, edge_end, edge_start, has_edges, shape_primitive, vertex_at, vertices,
+)
+from collide._engine.shape.items cimport Ranked, item_box, start_ranked
+from collide._engine.shape.kind cimport COMPOUND, GRID, SEGMENT
 
 
 cdef struct EdgeId:
@@ -137,15 +141,21 @@ cdef inline AABB core_box(const Geom* g) noexcept nogil:
 
 cdef inline int search_edges(const Geom* a, int a_part, const Geom* b, int b_part,
                              ClosestPair* best) except -1 nogil:
+    cdef Guide whole = guide_of(b, a, False), along
     cdef Ranked outer, inner
+    cdef Geom edge
     cdef double radii = a.radius + b.radius, squared
     cdef Vec p, q, on_a, on_b
     cdef int i, j
     start_ranked(&outer, a, still_probe(core_box(b)))
-    while (i := next_ranked(&outer, limit_for(best, radii))) != NO_ITEM:
+    while (i := next_ranked_along(&outer, &whole, limit_for(best, radii))) != NO_ITEM:
         p, q = edge_start(a, i), edge_end(a, i)
         start_ranked(&inner, b, still_probe(edge_box(p, q)))
-        while (j := next_ranked(&inner, limit_for(best, radii))) != NO_ITEM:
+        if inner.indexed:
+            clear(&edge)
+            shape_primitive(&edge, SEGMENT, fields_of(p.x, p.y, q.x, q.y, 0), vec(1, 0))
+            along = guide_of(&edge, b, False)
+        while (j := next_ranked_along(&inner, &along, limit_for(best, radii))) != NO_ITEM:
             squared = between_edges(p, q, edge_start(b, j), edge_end(b, j), best.may_meet,
                                     &on_a, &on_b)
             squared = within_slack(best, squared, squared_gap(edge_box(p, q), item_box(b, j)))
@@ -161,8 +171,8 @@ cdef inline int offer_inner_vertex(const Geom* a, int a_part, const Geom* b,
     if vertex == NO_ITEM:
         inner, vertex = b, vertex_inside(b, a)
     if vertex != NO_ITEM:
-        offer(best, 0, a, EdgeId(a_part, NO_ITEM), vertices(inner)[vertex], b,
-              EdgeId(b_part, NO_ITEM), vertices(inner)[vertex])
+        offer(best, 0, a, EdgeId(a_part, NO_ITEM), vertex_at(inner, vertex), b,
+              EdgeId(b_part, NO_ITEM), vertex_at(inner, vertex))
     return vertex != NO_ITEM
 
 
@@ -183,6 +193,7 @@ cdef inline int opening_order(const Geom* g) noexcept nogil:
 
 cdef inline int search_closest(const Geom* a, int a_part, const Geom* b, int b_part,
                                ClosestPair* best) except -1 nogil:
+    cdef Guide guide = guide_of(b, a, best.may_meet)
     cdef Ranked parts
     cdef int part
     # Of two alike, open the smaller: its items probe the other.
@@ -193,7 +204,7 @@ cdef inline int search_closest(const Geom* a, int a_part, const Geom* b, int b_p
         best.swapped = not best.swapped
     elif a.kind == COMPOUND:
         start_ranked(&parts, a, still_probe(b.box))
-        while (part := next_ranked(&parts, limit_for(best, 0))) != NO_ITEM:
+        while (part := next_ranked_along(&parts, &guide, limit_for(best, 0))) != NO_ITEM:
             check_interrupt(PAIR_WORK)
             search_closest(part_at(a, part), part, b, b_part, best)
     elif a.kind == GRID:

@@ -14,7 +14,6 @@ from libc.stdlib cimport free, realloc
 
 from collide._engine.base.aabb cimport (
     AABB, box, box_holds, centre_of, empty_box, is_empty, magnitude, merged, point_box,
-    safely_grown,
 )
 from collide._engine.base.constants cimport BVH_BALANCED_DEPTH, MAX_BVH_DEPTH, SLAB_SLACK
 from collide._engine.base.memory cimport allocate
@@ -172,22 +171,6 @@ cdef inline void start_overlaps(OverlapCursor* cursor, const BVH* tree, AABB nea
 
 
 cdef inline int next_overlap(OverlapCursor* cursor) noexcept nogil:
-    return next_facing(cursor, NULL, 0)
-
-
-cdef inline int lanes_facing(const Node* node, int lanes, const BVH* other,
-                             double reach) noexcept nogil:
-    """Drops from the mask each subtree that has no item of the other tree within reach."""
-    cdef int lane
-    for lane in range(4):
-        if (lanes >> lane) & 1 and node.child[lane] >= 0 and not has_item_in(
-                other, safely_grown(lane_box(node, lane), reach)):
-            lanes ^= 1 << lane
-    return lanes
-
-
-cdef inline int next_facing(OverlapCursor* cursor, const BVH* other, double reach) noexcept nogil:
-    """As `next_overlap`, but may skip items that are out of reach of all the items of `other`."""
     cdef const Node* node
     cdef double gaps[4]
     cdef int top = cursor.top, entry, lanes, lane
@@ -204,8 +187,6 @@ cdef inline int next_facing(OverlapCursor* cursor, const BVH* other, double reac
         if cursor.pruning.gap != NULL:
             gaps[0] = gaps[1] = gaps[2] = gaps[3] = 0
             lanes = lanes_in_reach(&cursor.pruning, node, lanes, cursor.squared_reach, gaps)
-        if other != NULL:
-            lanes = lanes_facing(node, lanes, other, reach)
         for lane in range(4):  # every child is written, and only those that were met are kept
             cursor.stack[top] = node.child[lane]
             top += (lanes >> lane) & 1
@@ -324,9 +305,3 @@ cdef inline BVH* trimmed(BVH* tree, int node_count) noexcept nogil:
     tree.nodes = <Node*>(tree + 1)
     tree.node_count = node_count
     return tree
-
-
-cdef inline bint has_item_in(const BVH* tree, AABB near) noexcept nogil:
-    cdef OverlapCursor cursor
-    start_overlaps(&cursor, tree, near, no_slab())
-    return next_overlap(&cursor) != NO_ITEM

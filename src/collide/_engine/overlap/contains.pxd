@@ -8,7 +8,7 @@
 from libc.stdlib cimport free
 
 from collide._engine.area.outline cimport outline_of
-from collide._engine.base.aabb cimport AABB, box_holds, is_empty, point_box
+from collide._engine.base.aabb cimport AABB, box_holds, boxes_meet, is_empty, point_box
 from collide._engine.base.constants cimport FEW_CORNERS, FEW_EDGES, PAIR_WORK, SEARCH_WORK
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.memory cimport Buffer, append, new_buffer
@@ -19,6 +19,7 @@ from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, same
 from collide._engine.grid.overlap cimport grid_contains, holds_grid
 from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.overlap.guide cimport Guide, guide_of, next_nearby_along
 from collide._engine.overlap.intersects cimport geom_intersects, meets
 from collide._engine.overlap.outline cimport (
     edges_gap, locate, outlines_meeting, surely_clear, vertex_inside,
@@ -27,7 +28,7 @@ from collide._engine.overlap.overlay cimport B_LEAVES_A, relate_along_edge
 from collide._engine.overlap.union_cover cimport parts_cover
 from collide._engine.shape.build cimport part_at, plain_geom
 from collide._engine.shape.geom cimport (
-    Geom, Outline, edge_end, edge_start, is_filled, vertex_at, vertices,
+    Geom, Outline, edge_end, edge_start, is_filled, is_posed, vertex_at,
 )
 from collide._engine.shape.hull cimport sort_points
 from collide._engine.shape.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
@@ -42,7 +43,7 @@ cdef inline bint capsule_contains(const Geom* a, const Geom* b) noexcept nogil:
     if room.total < 0:
         return False
     for i in range(b.count):
-        if edge_gap(vertices(b)[i], a.corners[0], a.corners[a.count - 1], &room) > 0:
+        if edge_gap(vertex_at(b, i), a.corners[0], a.corners[a.count - 1], &room) > 0:
             return False
     return True
 
@@ -54,9 +55,9 @@ cdef inline bint convex_contains(const Geom* a, const Geom* b) noexcept nogil:
     for edge in range(a.count):
         p, q = edge_start(a, edge), edge_end(a, edge)
         for i in range(b.count):
-            if a.winding * orient(p, q, vertices(b)[i]) < 0:
+            if a.winding * orient(p, q, vertex_at(b, i)) < 0:
                 return False
-            if b.radius > 0 and line_gap(vertices(b)[i], p, q, &reach) < 0:
+            if b.radius > 0 and line_gap(vertex_at(b, i), p, q, &reach) < 0:
                 return False
     return True
 
@@ -109,8 +110,10 @@ cdef inline int leaves_along_edges(const Geom* g, AABB near, const Geom* a,
                                    const Geom* b) except -1 nogil:
     cdef Nearby edges
     cdef int edge
+    cdef Guide guide = guide_of(b, g, True)
     start_nearby(&edges, g, near)
-    while (edge := next_nearby(&edges)) != NO_ITEM:
+    while (edge := (next_nearby(&edges) if g == b
+                    else next_nearby_along(&edges, &guide, 0))) != NO_ITEM:
         if relate_along_edge(edge_start(g, edge), edge_end(g, edge), a, b) & B_LEAVES_A:
             return True
     return False
@@ -167,6 +170,11 @@ cdef inline int union_contains(const Geom* compound, const Geom* b) except -1 no
     return (outline.is_rounded or not plain_geom(b).winding) and parts_cover(compound, b)
 
 
+cdef inline bint may_hold(AABB outer, const Geom* g) noexcept nogil:
+    """A posed shape's box is too large to show that it sticks out."""
+    return boxes_meet(outer, g.box) if is_posed(g) else box_holds(outer, g.box)
+
+
 cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
     cdef int i
     if is_empty(a.box) or is_empty(b.box):
@@ -186,15 +194,15 @@ cdef inline int geom_contains(const Geom* a, const Geom* b) except -1 nogil:
             return meets(a, b)
         if a.kind == POLYLINE or has_round_part(a):
             refuse_container(a.kind)
-        return box_holds(a.box, b.box) and union_contains(a, b)
-    if not box_holds(a.box, b.box):
-        return False
-    if a.kind == RECT and b.radius == 0:
+        return may_hold(a.box, b) and union_contains(a, b)
+    if a.kind == RECT and b.radius == 0 and box_holds(a.box, b.box):
         return True
+    if not may_hold(a.box, b):
+        return False
     if not is_filled(a):
         return capsule_contains(a, b)
     if a.winding and a.count <= FEW_EDGES:
         return convex_contains(a, b)
     if surely_clear(a, b):
-        return locate(a, vertices(b)[0]) != 0
+        return locate(a, vertex_at(b, 0)) != 0
     return fill_contains_round(a, b) if b.radius > 0 else fill_contains_outline(a, b)

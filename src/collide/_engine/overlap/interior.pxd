@@ -15,12 +15,11 @@ from collide._engine.base.predicates cimport (
 )
 from collide._engine.base.vec cimport Vec, same, sign
 from collide._engine.index.bvh cimport NO_ITEM
-from collide._engine.overlap.outline cimport convex_sat, locate, outlines_gap, vertex_inside
+from collide._engine.overlap.guide cimport Guide, guide_of, next_nearby_along
+from collide._engine.overlap.outline cimport convex_sat, is_either_inside, locate, outlines_gap
 from collide._engine.overlap.overlay cimport INTERIORS_MEET, relate_along_edge
-from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
-from collide._engine.shape.items cimport (
-    Nearby, is_better_searched, narrow_to_edge, next_nearby, next_nearby_facing, start_nearby,
-)
+from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertex_at, vertices
+from collide._engine.shape.items cimport Nearby, narrow_to_edge, next_nearby, start_nearby
 
 
 cdef enum Finding:
@@ -82,7 +81,7 @@ cdef inline int is_interior_on_outline(const Geom* g, Vec p, bint in_fill) excep
 
 cdef inline bint is_line_end(const Geom* g, Vec p) noexcept nogil:
     """A line that closes on itself has no ends."""
-    return same(p, vertices(g)[0]) != same(p, vertices(g)[g.count - 1])
+    return same(p, vertex_at(g, 0)) != same(p, vertex_at(g, g.count - 1))
 
 
 cdef inline int is_interior(const Geom* g, Vec p) except -1 nogil:
@@ -187,11 +186,12 @@ cdef inline int classify_outline(const Geom* a, const Geom* b, bint in_full) exc
     With `in_full` it leaves no doubt, and also sees the edges that are wholly inside `b`.
     """
     cdef Nearby edges
+    cdef Guide guide = guide_of(b, a, in_full)
     cdef int most = NO_EDGES_MEET, finding, edge
     cdef Vec p, q
     start_nearby(&edges, a, b.box)
     while most != MEET:
-        edge = next_nearby(&edges) if in_full else next_nearby_facing(&edges, b, 0)
+        edge = next_nearby_along(&edges, &guide, 0)
         if edge == NO_ITEM:
             break
         p, q = edge_start(a, edge), edge_end(a, edge)
@@ -205,11 +205,11 @@ cdef inline int classify_outline(const Geom* a, const Geom* b, bint in_full) exc
 
 
 cdef inline int meet_along_outlines(const Geom* a, const Geom* b) except -1 nogil:
-    if is_better_searched(a, b):
+    if a.count > b.count:
         a, b = b, a
     cdef int finding = classify_outline(a, b, False)
     if finding == NO_EDGES_MEET:
-        return vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM
+        return is_either_inside(a, b)
     return (finding == MEET or classify_outline(b, a, False) == MEET
             or classify_outline(a, b, True) == MEET or classify_outline(b, a, True) == MEET)
 
@@ -218,8 +218,7 @@ cdef inline int interiors_meet(const Geom* a, const Geom* b) except -1 nogil:
     """For shapes that are not compounds, and whose boxes meet."""
     cdef Reach reach = reach_of(a.radius, b.radius, 0)
     if reach.total > 0:
-        return (vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM
-                or outlines_gap(a, b, &reach, -1) < 0)
+        return is_either_inside(a, b) or outlines_gap(a, b, &reach, -1) < 0
     if a.winding and b.winding and <long long>a.count * b.count <= MAX_SAT_WORK:
         return convex_sat(a, b) < 0
     if a.count == 1:

@@ -6,7 +6,9 @@
 # of that ring shows. A compound meets what any of its parts meets.
 
 from collide._engine.base.aabb cimport AABB, boxes_meet, centre_of, magnitude, safely_grown
-from collide._engine.base.constants cimport EPSILON, FEW_EDGES, MAX_SAT_WORK, PAIR_WORK, TINY
+from collide._engine.base.constants cimport (
+    EPSILON, FEW_CORNERS, FEW_EDGES, MAX_SAT_WORK, PAIR_WORK, TINY,
+)
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport APART, TOUCHING, reach_of
 from collide._engine.base.signals cimport check_interrupt
@@ -22,16 +24,15 @@ from collide._engine.overlap.filters cimport (
     Estimate, circles_gap, edge_circle_gap, estimate, frame_of, is_sure, obb_circle_gap,
     obb_sat_gap,
 )
+from collide._engine.overlap.guide cimport Guide, guide_of, next_nearby_along
 from collide._engine.overlap.interior cimport interiors_meet
 from collide._engine.overlap.outline cimport (
-    convex_sat, locate, outlines_gap, outlines_meeting, surely_clear, vertex_inside,
+    convex_sat, is_either_inside, locate, outlines_gap, outlines_meeting, surely_clear,
 )
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.build cimport part_at
 from collide._engine.shape.geom cimport Geom, is_axis_aligned, is_convex, vertices
-from collide._engine.shape.items cimport (
-    Nearby, find_ray_grid, narrow_to_shape, next_nearby, start_nearby,
-)
+from collide._engine.shape.items cimport Nearby, find_ray_grid, narrow_to_shape, start_nearby
 from collide._engine.shape.kind cimport (
     COMPOUND, GRID, POLYGON, RECT, complexity, has_closed_form, is_disc_kind, is_line_kind,
     is_primitive,
@@ -70,13 +71,20 @@ cdef inline bint apart_along_centres(const Geom* a, const Geom* b) noexcept nogi
             + furthest(vertices(b), b.count, negated(across))) < -error - TINY
 
 
+cdef inline int outlines_reach(const Geom* a, const Geom* b, const Reach* reach) except -1 nogil:
+    if reach.total == 0:
+        return outlines_meeting(a, b, TOUCHING) != APART
+    return outlines_gap(a, b, reach, 0) <= 0
+
+
 cdef inline int closed_shapes_meet(const Geom* a, const Geom* b, double margin) except -1 nogil:
     """For shapes that are not compounds and whose AABBs meet, the simpler first."""
     cdef Reach reach = reach_of(a.radius, b.radius, margin)
     if reach.total == 0:
         if is_axis_aligned(a) and is_axis_aligned(b):
             return True
-        if a.kind == POLYGON and b.kind == POLYGON and incircles_overlap(a, b):
+        if (a.kind == POLYGON and b.kind == POLYGON and a.winding and b.winding
+                and incircles_overlap(a, b)):
             return True
         if a.count == 1:
             return locate(b, a.corners[0]) != 0
@@ -84,11 +92,10 @@ cdef inline int closed_shapes_meet(const Geom* a, const Geom* b, double margin) 
             return not apart_along_centres(a, b) and convex_sat(a, b) <= 0
     if margin == 0 and b.count > FEW_EDGES and surely_clear(b, a):
         return locate(b, vertices(a)[0]) != 0
-    if vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM:
-        return True
-    if reach.total == 0:
-        return outlines_meeting(a, b, TOUCHING) != APART
-    return outlines_gap(a, b, &reach, 0) <= 0
+    # Large outlines that meet nearly always cross, and a small shape is often wholly inside.
+    if min(a.count, b.count) > FEW_CORNERS:
+        return outlines_reach(a, b, &reach) or is_either_inside(a, b)
+    return is_either_inside(a, b) or outlines_reach(a, b, &reach)
 
 
 cdef inline int any_in_cells_hits(CellCursor* cells, const Geom* compound, const Geom* other,
@@ -106,6 +113,7 @@ cdef inline int any_in_cells_hits(CellCursor* cells, const Geom* compound, const
 
 
 cdef inline int any_part_hits(const Geom* compound, const Geom* other, Rule rule) except -1 nogil:
+    cdef Guide guide = guide_of(other, compound, True)
     cdef Nearby parts
     cdef int part
     cdef AABB near = safely_grown(other.box, rule.margin)
@@ -116,7 +124,7 @@ cdef inline int any_part_hits(const Geom* compound, const Geom* other, Rule rule
         return any_in_cells_hits(&cells, compound, other, rule)
     start_nearby(&parts, compound, near)
     narrow_to_shape(&parts, other, rule.margin)
-    while (part := next_nearby(&parts)) != NO_ITEM:
+    while (part := next_nearby_along(&parts, &guide, rule.margin)) != NO_ITEM:
         check_interrupt(PAIR_WORK)
         if geom_intersects(part_at(compound, part), other, rule):
             return True

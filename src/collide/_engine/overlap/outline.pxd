@@ -2,30 +2,32 @@
 # meet or come within a distance, and SAT. Radii play no part unless a `Reach` is given.
 #
 # A point is located by the even-odd rule, counting the edges that cross a ray to its right
-# (GEOS's RayCrossingCounter). Edges are paired through the larger outline's BVH. The separating
+# (GEOS's RayCrossingCounter). The separating
 # axis theorem (SAT) says that convex shapes are apart only if one lies wholly beyond an edge of
 # the other; here each side is decided by the exact `orient`.
 
 from libc.math cimport INFINITY, fabs
 
-from collide._engine.base.aabb cimport box_holds, edge_box, magnitude, point_box, safely_grown
-from collide._engine.base.constants cimport EPSILON, FEW_CORNERS, FEW_EDGES, MAX_CLEARANCE_ROWS
+from collide._engine.base.aabb cimport box_holds, magnitude, point_box
+from collide._engine.base.constants cimport EPSILON, FEW_CORNERS, MAX_CLEARANCE_ROWS
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport (
-    APART, ON_EDGE, against_edge, edge_gap, edges_meeting, on_edge, orient, with_edge,
+    APART, ON_EDGE, edge_gap, edges_meeting, on_edge, orient,
 )
-from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, cross, greater, largest, lesser, minus, same, sign
-from collide._engine.index.bvh cimport NO_ITEM
+from collide._engine.index.bvh cimport BVH, NO_ITEM
 from collide._engine.index.point_grid cimport (
     PointGrid, column_of, locate_in_cell, point_cell, row_of,
 )
-from collide._engine.shape.geom cimport Geom, edge_end, edge_start, is_filled, vertices
-from collide._engine.shape.items cimport (
-    Nearby, built_point_grid, index_fill, is_better_searched, narrow_to_edge, next_nearby,
-    next_nearby_facing, start_nearby,
+from collide._engine.overlap.edge_pairs cimport EdgePairs, next_edge_pair, start_edge_pairs
+from collide._engine.overlap.guide cimport Guide, guide_of, next_nearby_along
+from collide._engine.shape.geom cimport (
+    Geom, edge_end, edge_start, is_filled, is_posed, vertex_at, vertices,
 )
-from collide._engine.shape.kind cimport POLYGON
+from collide._engine.shape.items cimport (
+    Nearby, built_point_grid, find_bvh, has_few_items, index_fill, locate_with, next_nearby,
+    start_nearby,
+)
 
 
 cdef inline int locate_on_line(const Geom* g, Vec p) except -1 nogil:
@@ -38,31 +40,23 @@ cdef inline int locate_on_line(const Geom* g, Vec p) except -1 nogil:
     return 0
 
 
-cdef inline int locate_by_scan(const Geom* g, Vec p) noexcept nogil:
-    cdef int place = 0, edge
-    cdef Vec a, b
-    for edge in range(g.count):
-        a, b = edge_start(g, edge), edge_end(g, edge)
-        # On a small ring the branch would cost more than the test that it saves.
-        if g.count <= FEW_CORNERS or (a.y - p.y) * (b.y - p.y) <= 0:
-            place = with_edge(place, against_edge(p, a, b))
-    return place
-
-
 cdef inline int locate(const Geom* g, Vec p) except -1 nogil:
     """Zero if p is outside. ON_EDGE if it is on the outline; ODD by the half-open rule."""
     cdef const PointGrid* point_grid
+    cdef const BVH* tree
     if not box_holds(g.box, point_box(p)):
         return 0
     if not is_filled(g):
         return locate_on_line(g, p)
-    if g.kind == POLYGON and g.count > FEW_EDGES:
+    if has_few_items(g):
+        return locate_with(g, NULL, p)
+    if not is_posed(g):
         point_grid = built_point_grid(g)
         if point_grid != NULL:
             return locate_in_cell(point_grid, point_cell(point_grid, p), p)
-        check_interrupt(g.count)
         index_fill(g, 1)
-    return locate_by_scan(g, p)
+    find_bvh(g, &tree)
+    return locate_with(g, tree, p)
 
 
 cdef inline bint is_to_one_side(const Geom* shape, Vec p, Vec q) noexcept nogil:
@@ -111,36 +105,33 @@ cdef inline int vertex_inside(const Geom* g, const Geom* container) except -2 no
     cdef int vertex
     if not is_filled(container):
         return NO_ITEM
-    if locate(container, vertices(g)[0]):
+    if locate(container, vertex_at(g, 0)):
         return 0
     if g.following == NULL:
         return NO_ITEM
     cdef Nearby edges
+    cdef Guide guide = guide_of(container, g, True)
     cdef int lowest = NO_ITEM  # whatever order the index yields them in
     start_nearby(&edges, g, container.box)
-    while (vertex := next_nearby(&edges)) != NO_ITEM:
+    while (vertex := next_nearby_along(&edges, &guide, 0)) != NO_ITEM:
         if (g.following[vertex] <= vertex and (lowest == NO_ITEM or vertex < lowest)
-                and locate(container, g.ring[vertex])):
+                and locate(container, vertex_at(g, vertex))):
             lowest = vertex
     return lowest
 
 
+cdef inline int is_either_inside(const Geom* a, const Geom* b) except -1 nogil:
+    """True only if they meet, and always if they do while their outlines do not."""
+    return vertex_inside(a, b) != NO_ITEM or vertex_inside(b, a) != NO_ITEM
+
+
 cdef inline int outlines_meeting(const Geom* a, const Geom* b, int enough) except -1 nogil:
     """The closest Meeting of any two edges, or the first that is at least `enough`."""
-    cdef Nearby outer, inner
-    cdef int closest = APART, i, j
-    cdef Vec p, q
-    if is_better_searched(a, b):
-        a, b = b, a
-    start_nearby(&outer, a, b.box)
-    while (i := next_nearby_facing(&outer, b, 0)) != NO_ITEM:
-        p, q = edge_start(a, i), edge_end(a, i)
-        start_nearby(&inner, b, edge_box(p, q))
-        narrow_to_edge(&inner, p, q, 0)
-        while (j := next_nearby(&inner)) != NO_ITEM:
-            closest = max(closest, <int>edges_meeting(p, q, edge_start(b, j), edge_end(b, j)))
-            if closest >= enough:
-                return closest
+    cdef EdgePairs edges
+    cdef int closest = APART
+    start_edge_pairs(&edges, a, b, 0)
+    while closest < enough and next_edge_pair(&edges):
+        closest = max(closest, <int>edges_meeting(edges.p, edges.q, edges.r, edges.s))
     return closest
 
 
@@ -159,20 +150,11 @@ cdef inline int edges_gap(Vec a, Vec b, Vec c, Vec d, const Reach* reach) noexce
 cdef inline int outlines_gap(const Geom* a, const Geom* b, const Reach* reach,
                              int enough) except -2 nogil:
     """The least `edges_gap` of any two edges, or the first that is at most `enough`."""
-    cdef Nearby outer, inner
-    cdef int least = 1, i, j
-    cdef Vec p, q
-    if is_better_searched(a, b):
-        a, b = b, a
-    start_nearby(&outer, a, safely_grown(b.box, reach.total))
-    while (i := next_nearby_facing(&outer, b, reach.total)) != NO_ITEM:
-        p, q = edge_start(a, i), edge_end(a, i)
-        start_nearby(&inner, b, safely_grown(edge_box(p, q), reach.total))
-        narrow_to_edge(&inner, p, q, reach.total)
-        while (j := next_nearby(&inner)) != NO_ITEM:
-            least = min(least, edges_gap(p, q, edge_start(b, j), edge_end(b, j), reach))
-            if least <= enough:
-                return least
+    cdef EdgePairs edges
+    cdef int least = 1
+    start_edge_pairs(&edges, a, b, reach.total)
+    while least > enough and next_edge_pair(&edges):
+        least = min(least, edges_gap(edges.p, edges.q, edges.r, edges.s, reach))
     return least
 
 

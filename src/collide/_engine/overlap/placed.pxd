@@ -1,17 +1,16 @@
 # Tests on a shape at a pose, without the cost of placing all of it.
 
-from libc.math cimport fabs
-
 from collide._engine.base.aabb cimport (
-    AABB, box, centre_of, grown, is_empty, longer_side, magnitude, safely_grown,
+    AABB, centre_of, grown, is_empty, longer_side, magnitude, safely_grown,
 )
 from collide._engine.base.constants cimport ANGLE_SUM_ERROR, EPSILON
-from collide._engine.base.rotation cimport Pose, posed, turned
-from collide._engine.base.vec cimport Vec, largest, negated, vec
+from collide._engine.base.rotation cimport Pose, posed
+from collide._engine.base.transform cimport turned_box, undoing
+from collide._engine.base.vec cimport Vec, largest, vec
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
-from collide._engine.shape.build cimport place_part, release
+from collide._engine.shape.build cimport part_at, place_part, release
 from collide._engine.shape.geom cimport Geom, clear
 from collide._engine.shape.items cimport Nearby, next_nearby, start_nearby
 
@@ -23,15 +22,7 @@ cdef inline AABB box_around_posed(AABB b, Pose pose) noexcept nogil:
     # A turned box's angle is added to the pose's, and that sum may round or snap.
     cdef double slack = (32 * EPSILON * (magnitude(b) + largest(centre) + largest(pose.position))
                          + ANGLE_SUM_ERROR * (half.x + half.y))
-    half = vec(half.x * fabs(pose.axis.x) + half.y * fabs(pose.axis.y) + slack,
-               half.x * fabs(pose.axis.y) + half.y * fabs(pose.axis.x) + slack)
-    return box(centre.x - half.x, centre.y - half.y, centre.x + half.x, centre.y + half.y)
-
-
-cdef inline Pose undoing(Pose pose) noexcept nogil:
-    pose.axis.y = -pose.axis.y
-    pose.position = turned(negated(pose.position), pose.axis)
-    return pose
+    return turned_box(b, pose, slack)
 
 
 cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* other,
@@ -49,8 +40,7 @@ cdef inline int placed_parts_hit(const Geom* compound, Pose pose, const Geom* ot
     clear(&placed)
     try:
         while (part := next_nearby(&parts)) != NO_ITEM:
-            place_part(&placed, compound.parts + part, &pose)
-            placed.is_passing = True
+            place_part(&placed, part_at(compound, part), &pose)
             if geom_intersects(&placed, other, rule):
                 return True
         return False

@@ -1,41 +1,46 @@
 # Makes, copies, places and frees shapes.
 #
-# A Geom owns all the memory that it points to. Each function here takes a target that is already
-# a shape (see `clear`) and reuses its memory, so placing a shape again allocates nothing.
+# Each function here takes a target that is already a shape (see `clear`) and reuses its memory, so
+# placing a shape again allocates nothing. A small shape owns all that it points to. The copies of a
+# large one point to the same arrays and caches, which nobody then changes, and the last copy to be
+# released frees them. A posed shape counts as a copy of its base. Any thread may copy or release.
 
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from collide._engine.base.aabb cimport (
-    AABB, box_around, box_holds, edge_box, empty_box, is_empty, magnitude, merged,
+    AABB, box_around, box_holds, edge_box, empty_box, is_empty, magnitude, merged, point_box,
 )
-from collide._engine.base.constants cimport EPSILON, MAX_MAGNITUDE, MAX_UNCUT_VERTICES
+from collide._engine.base.constants cimport (
+    EPSILON, MAX_MAGNITUDE, MAX_POSE_DEPTH, MIN_LENGTH, PIECE_VERTICES,
+)
 from collide._engine.base.memory cimport allocate
-from collide._engine.base.platform cimport load_pointer, publish_pointer
+from collide._engine.base.platform cimport (
+    add_atomically, load_count, load_pointer, lower_count, publish_pointer,
+)
 from collide._engine.base.predicates cimport orient
 from collide._engine.base.rotation cimport Pose, posed
 from collide._engine.base.shared cimport Shared, drop_owner
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
-    Vec, advanced, cross, greater, length, lesser, minus, sign, vec,
+    Vec, advanced, cross, greater, largest, length, lesser, minus, sign, vec,
 )
 from collide._engine.grid.cells cimport Cells, retain_cells
-from collide._engine.grid.grid cimport (
-    free_patch_table, grid_is_valid, lattice_of, scaled_cells, scaled_first_cell, shape_grid,
-)
+from collide._engine.grid.grid cimport free_patch_table, grid_is_valid, lattice_of, shape_grid
 from collide._engine.grid.outline cimport Border, trace_border
 from collide._engine.grid.window cimport Lattice
 from collide._engine.shape.fields cimport (
     Fields, axis_of, box_reaching, fields_are_valid, fields_of, posed_fields, rect_as_obb,
 )
+from collide._engine.shape.frames cimport base_of, pose_depth, posed_bounds, unposed
 from collide._engine.shape.geom cimport (
-    Caches, Geom, clear, edge_end, is_axis_aligned, part_count, part_of, shape_primitive, vertices,
+    Caches, Geom, PlacedPart, PoseBase, caches_of, clear, edge_end, has_edges, is_axis_aligned,
+    is_convex, is_large, is_posed, part_count, part_of, shape_primitive, turns_too_far, vertex_at,
 )
-from collide._engine.shape.items cimport caches_of
+from collide._engine.shape.hull cimport convex_hull
 from collide._engine.shape.kind cimport (
-    CAPSULE, CIRCLE, COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT, is_line_kind,
-    is_primitive,
+    CIRCLE, COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, RECT, SEGMENT, is_primitive,
 )
 
 
@@ -57,9 +62,25 @@ cdef inline void discard(Geom* g) noexcept nogil:
         free(g)
 
 
+cdef inline void discard_placed_parts(PlacedPart* node) noexcept nogil:
+    cdef int child
+    if node != NULL:
+        for child in range(4):
+            discard_placed_parts(node.children[child])
+        release(&node.part)
+        free(node)
+
+
 cdef inline void drop_caches(Geom* g) noexcept nogil:
+    """Readies `g` to be changed. If others share its memory, it is left an empty compound."""
     if g.caches == NULL:
         return
+    if load_count(&g.caches.sharers) > 0 and lower_count(&g.caches.sharers) >= 0:
+        clear(g)
+        return
+    free(g.caches.as_base)
+    discard_placed_parts(g.caches.placed_parts)
+    discard(g.caches.plain)
     discard(g.caches.pieces)
     discard(g.caches.border)
     if g.kind == GRID:
@@ -80,8 +101,12 @@ cdef inline void drop_caches(Geom* g) noexcept nogil:
 cdef inline void release(Geom* g) noexcept nogil:
     """Frees what `g` owns, and leaves it an empty compound."""
     cdef int i
+    cdef Geom base
     drop_caches(g)
-    if g.parts != NULL:
+    if is_posed(g):
+        base = g.base.shape
+        release(&base)
+    elif g.parts != NULL:
         for i in range(g.count):
             release(g.parts + i)
         free(g.parts)
@@ -142,7 +167,7 @@ cdef inline void find_incircle(Geom* g) noexcept nogil:
     for i in range(g.count):
         along = minus(edge_end(g, i), g.ring[i])
         radius = lesser(radius, g.winding * cross(along, minus(centre, g.ring[i]))
-                        / (length(along) + 1e-140))
+                        / (length(along) + MIN_LENGTH))
     g.fields = fields_of(centre.x, centre.y, radius - 64 * EPSILON * magnitude(g.box), 0, 0)
 
 
@@ -176,9 +201,10 @@ cdef inline void finish_compound(Geom* g) noexcept nogil:
     """Sets its bounds, and the range of its boxes' angles."""
     cdef double lowest = 0, highest = 0
     cdef int i
-    g.box = empty_box()
+    g.box, g.has_posed_parts = empty_box(), False
     for i in range(g.count):
         g.box = merged(g.box, g.parts[i].box)
+        g.has_posed_parts |= is_posed(g.parts + i)
         if g.parts[i].kind == ORIENTED_BOX:
             lowest = lesser(lowest, g.parts[i].fields.box.angle)
             highest = greater(highest, g.parts[i].fields.box.angle)
@@ -226,7 +252,7 @@ cdef inline const Geom* grid_outline(const Geom* grid) except NULL nogil:
 cdef inline int reserve_like(Geom* target, const Geom* g) except -1 nogil:
     """Gives the target the rings or parts of `g`, without their coordinates."""
     cdef int i
-    if g.count > MAX_UNCUT_VERTICES:
+    if is_large(g):
         check_interrupt(g.count)
     if g.kind == COMPOUND:
         reserve_parts(target, g.count)
@@ -240,6 +266,15 @@ cdef inline int reserve_like(Geom* target, const Geom* g) except -1 nogil:
     return 0
 
 
+cdef inline int share_geom(Geom* copy, const Geom* g) except -1 nogil:
+    cdef int number = copy.number
+    add_atomically(&caches_of(g).sharers, 1)
+    release(copy)
+    copy[0] = g[0]
+    copy.number = number
+    return 0
+
+
 cdef inline int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
     cdef int i
     if is_primitive(g.kind):
@@ -248,6 +283,8 @@ cdef inline int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
     if g.kind == GRID:
         set_grid(copy, retain_cells(g.cells), g.fields)
         return 0
+    if is_large(g):
+        return share_geom(copy, g)
     reserve_like(copy, g)
     if g.kind == COMPOUND:
         for i in range(g.count):
@@ -255,6 +292,7 @@ cdef inline int copy_geom(Geom* copy, const Geom* g) except -1 nogil:
     else:
         memcpy(copy.ring, g.ring, g.count * sizeof(Vec))
     copy.box, copy.winding, copy.fields = g.box, g.winding, g.fields
+    copy.has_posed_parts = g.has_posed_parts
     return 0
 
 
@@ -273,8 +311,19 @@ cdef inline void close_cracks(Geom* part, AABB before, Vec factors, Vec offset) 
                         part.axis)
 
 
+cdef inline int keep_convex(Geom* piece) except -1 nogil:
+    """Rounding can dent a piece at a corner that was nearly straight. Its hull is within an ulp."""
+    cdef Vec corners[2 * PIECE_VERTICES]
+    if not is_convex(piece):
+        set_convex(piece, corners, convex_hull(piece.ring, piece.count, corners))
+    piece.is_piece = True
+    return 0
+
+
 cdef inline int place_part(Geom* placed, const Geom* part, const Pose* pose) except -1 nogil:
     place_geom(placed, part, pose)
+    if part.is_piece:
+        keep_convex(placed)
     if pose.angle == 0:
         close_cracks(placed, part.box, vec(1, 1), pose.position)
     return 0
@@ -287,7 +336,6 @@ cdef inline int placed_kind(const Geom* g, double angle) noexcept nogil:
 
 
 cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
-    cdef int i
     cdef Fields unturned
     if (g.kind == RECT and pose.angle != 0) or (g.kind == ORIENTED_BOX and g.fields.box.angle == 0):
         # The box takes the pose's own angle, whose sine and cosine are known already.
@@ -300,88 +348,147 @@ cdef inline int place_geom(Geom* placed, const Geom* g, const Pose* pose) except
         set_grid(placed, retain_cells(g.cells), posed_fields(GRID, g.fields, pose[0]))
     elif g.kind == GRID:
         place_geom(placed, grid_outline(g), pose)
-    elif g.kind == COMPOUND:
-        reserve_like(placed, g)
+    elif is_large(g):
+        set_posed(placed, g, pose)
+    else:
+        place_in_full(placed, g, pose)
+    return 0
+
+
+cdef inline int place_in_full(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
+    """For an outline or a compound that is not posed."""
+    cdef int i
+    reserve_like(placed, g)
+    if g.kind == COMPOUND:
         for i in range(g.count):
             place_part(placed.parts + i, g.parts + i, pose)
         finish_compound(placed)
-    else:
-        reserve_like(placed, g)
-        for i in range(g.count):
-            placed.ring[i] = posed(g.ring[i], pose[0])
-        finish_outline(placed)
-        if g.fields.incircle.radius > 0:
-            placed.fields = posed_fields(CIRCLE, g.fields, pose[0])
-            placed.fields.incircle.radius -= 64 * EPSILON * (magnitude(g.box)
-                                                             + magnitude(placed.box))
+        return 0
+    for i in range(g.count):
+        placed.ring[i] = posed(g.ring[i], pose[0])
+    finish_outline(placed)
+    if g.fields.incircle.radius > 0:
+        placed.fields = posed_fields(CIRCLE, g.fields, pose[0])
+        placed.fields.incircle.radius -= 64 * EPSILON * (magnitude(g.box) + magnitude(placed.box))
     return 0
 
 
-cdef inline const Geom* part_at(const Geom* g, int part) except NULL nogil:
-    return g.parts + part
+cdef inline bint is_far_from_limits(const Geom* g, AABB around, double angle) noexcept nogil:
+    """Whether a shape is surely valid, once it is turned by that angle and lies in that box."""
+    return magnitude(around) < 0.4 * MAX_MAGNITUDE and not turns_too_far(g, angle)
+
+
+cdef inline int set_posed(Geom* placed, const Geom* g, const Pose* pose) except -1 nogil:
+    # Each pose rounds the vertices again, so poses cannot be merged. They are chained instead.
+    cdef PoseBase* base = base_of(plain_geom(g) if pose_depth(g) == MAX_POSE_DEPTH else g)
+    cdef AABB around = posed_bounds(base, pose)
+    if is_empty(g.box) or (pose.angle == 0 and largest(pose.position) == 0):
+        return share_geom(placed, g)
+    if not is_far_from_limits(g, around, pose.angle):
+        return place_in_full(placed, plain_geom(g), pose)  # so that `is_valid` can be exact
+    drop_caches(placed)
+    if placed.base != base:
+        add_atomically(&base.shape.caches.sharers, 1)
+        release(placed)
+    placed.kind, placed.count, placed.following = g.kind, g.count, base.shape.following
+    placed.base, placed.fields.pose, placed.box = base, pose[0], around
+    return 0
+
+
+cdef inline const Geom* part_at(const Geom* g, int place) except NULL nogil:
+    """A compound's part. The pointer is good, and the same, until `g` changes."""
+    return placed_part(g, place) if is_posed(g) else <const Geom*>g.parts + place
+
+
+cdef inline const Geom* placed_part(const Geom* g, int place) except NULL nogil:
+    cdef PlacedPart** slot = &caches_of(g).placed_parts
+    cdef PlacedPart* node
+    cdef int digits = place
+    while True:
+        if load_pointer(slot) == NULL:
+            publish_placed_part(slot, g, place)
+        node = <PlacedPart*>load_pointer(slot)
+        if node.place == place:
+            return &node.part
+        slot, digits = &node.children[digits % 4], digits // 4
+
+
+cdef inline int publish_placed_part(PlacedPart** slot, const Geom* g, int place) except -1 nogil:
+    cdef const Geom* part = part_at(&g.base.shape, place)
+    cdef PlacedPart* node = <PlacedPart*>allocate(1, sizeof(PlacedPart))
+    memset(node.children, 0, sizeof(node.children))
+    clear(&node.part)
+    try:
+        place_part(&node.part, part, &g.fields.pose)
+        node.place, node.part.number = place, part.number
+        publish_pointer(slot, node)
+    finally:
+        if load_pointer(slot) != node:
+            discard_placed_parts(node)
+    return 0
+
+
+cdef inline int copy_in_full(Geom* copy, const Geom* g) except -1 nogil:
+    """Like `copy_geom`, but the copy is not posed."""
+    cdef Geom base
+    if not is_posed(g):
+        return copy_geom(copy, g)
+    clear(&base)
+    try:
+        copy_in_full(&base, &g.base.shape)
+        return place_in_full(copy, &base, &g.fields.pose)
+    finally:
+        release(&base)
 
 
 cdef inline const Geom* plain_geom(const Geom* g) except NULL nogil:
-    return g
+    """The same shape with arrays of its own, which it keeps. Its parts may still be posed."""
+    if not is_posed(g):
+        return g
+    cdef Caches* caches = caches_of(g)
+    cdef Geom* plain
+    if load_pointer(&caches.plain) == NULL:
+        plain = <Geom*>allocate(1, sizeof(Geom))
+        clear(plain)
+        try:
+            copy_in_full(plain, g)
+            publish_pointer(&caches.plain, plain)
+        finally:
+            if load_pointer(&caches.plain) != plain:
+                discard(plain)
+    return <Geom*>load_pointer(&caches.plain)
 
 
 cdef inline int exact_box(const Geom* g, AABB* out) except -1 nogil:
-    out[0] = g.box
-    return 0
-
-
-cdef inline int refuse_uneven_scale() except -1 with gil:
-    raise ValueError("scale must be the same on both axes for a shape with a radius")
-
-
-cdef inline Fields scaled_fields(const Geom* g, Vec factors) noexcept nogil:
-    cdef Fields f = g.fields
-    cdef Vec size = vec(fabs(factors.x), fabs(factors.y))
-    f.position = vec(f.position.x * factors.x, f.position.y * factors.y)
-    if g.kind == CIRCLE:
-        f.circle.radius *= size.x
-    elif g.kind == RECT:
-        f.box.width *= factors.x
-        f.box.height *= factors.y
-    elif g.kind == ORIENTED_BOX:
-        f.box.width *= size.y if g.axis.x == 0 else size.x
-        f.box.height *= size.x if g.axis.x == 0 else size.y
-        if (factors.x < 0) != (factors.y < 0):
-            f.box.angle = 0.0 - f.box.angle
-    elif is_line_kind(g.kind):
-        f.line.end = vec(f.line.end.x * factors.x, f.line.end.y * factors.y)
-        f.line.radius *= size.x
-    return f
-
-
-cdef inline int scale_geom(Geom* scaled, const Geom* g, Vec factors) except -1 nogil:
-    cdef bint uneven = fabs(factors.x) != fabs(factors.y)
-    cdef bint sheared = uneven and g.kind == ORIENTED_BOX and g.axis.x != 0 and g.axis.y != 0
+    """The smallest box around the shape. It reads every vertex of a posed one."""
+    cdef AABB around = empty_box(), own
+    cdef Geom plain
     cdef int i
-    if uneven and (g.kind == CIRCLE or g.kind == CAPSULE):
-        refuse_uneven_scale()
-    if is_primitive(g.kind) and not sheared:
-        set_primitive(scaled, g.kind, scaled_fields(g, factors))
-        return 0
-    if g.kind == GRID:
-        set_grid(scaled, scaled_cells(g.cells, factors), scaled_first_cell(g, factors))
-        return 0
-    reserve_like(scaled, g)
-    if g.kind == COMPOUND:
+    if has_edges(g) and is_posed(g):
+        check_interrupt(g.count)
         for i in range(g.count):
-            scale_geom(scaled.parts + i, g.parts + i, factors)
-            close_cracks(scaled.parts + i, g.parts[i].box, factors, vec(0, 0))
-        finish_compound(scaled)
+            around = merged(around, point_box(vertex_at(g, i)))
+    elif is_posed(g):
+        clear(&plain)
+        try:
+            copy_in_full(&plain, g)
+            exact_box(&plain, &around)
+        finally:
+            release(&plain)
+    elif g.kind == COMPOUND and g.has_posed_parts:
+        for i in range(g.count):
+            exact_box(g.parts + i, &own)
+            around = merged(around, own)
     else:
-        for i in range(g.count):
-            scaled.ring[i] = vec(vertices(g)[i].x * factors.x, vertices(g)[i].y * factors.y)
-        finish_outline(scaled)
+        around = g.box
+    out[0] = around
     return 0
 
 
 cdef inline long long vertex_total(const Geom* g) except -1 nogil:
     cdef long long total = 0
     cdef int i
+    g = unposed(g)
     check_interrupt(part_count(g))
     for i in range(part_count(g)):
         total += part_of(g, i).count
@@ -395,7 +502,9 @@ cdef inline bint is_valid(const Geom* g) noexcept nogil:
         return fields_are_valid(g.kind, g.fields)
     if g.kind == GRID:
         return grid_is_valid(g)
-    if g.kind != COMPOUND:
+    if is_large(g) and is_far_from_limits(g, g.box, 0):
+        return True
+    if g.kind != COMPOUND or is_posed(g):
         return magnitude(g.box) <= MAX_MAGNITUDE
     for i in range(g.count):
         if not is_valid(g.parts + i):

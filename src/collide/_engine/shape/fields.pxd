@@ -47,6 +47,7 @@ cdef union Fields:
     LineFields line
     CircleFields incircle  # of a convex POLYGON: see `find_incircle`
     AngleRange angles  # of the boxes in a COMPOUND
+    Pose pose  # of a posed shape, whatever its kind
 
 
 cdef inline int field_count(int kind) noexcept nogil:

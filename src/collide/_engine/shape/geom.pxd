@@ -1,19 +1,28 @@
 # A shape as a C struct. Most shapes are an outline of edges, which may be filled, and a radius
 # around it. A grid has cells instead, and no vertices. A compound is a flat array of other shapes.
+#
+# A large shape is not copied when it is placed. The result is "posed": it holds a base and a pose,
+# and has no `ring` or `parts`. It is still exactly the rounded vertices that a copy would have, but
+# each is placed only when it is read, through `vertex_at` or `part_at`.
 
 from libc.math cimport fabs
 from libc.stdint cimport int64_t
+from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box
-from collide._engine.base.constants cimport MAX_ANGLE
-from collide._engine.base.platform cimport prefetch
-from collide._engine.base.vec cimport Vec, greater
+from collide._engine.base.constants cimport (
+    COVER_SIDES, MAX_ANGLE, MAX_COPIED_PARTS, MAX_COPIED_VERTICES,
+)
+from collide._engine.base.memory cimport allocate_zeros
+from collide._engine.base.platform cimport load_pointer, prefetch, publish_pointer, require
+from collide._engine.base.rotation cimport posed
+from collide._engine.base.vec cimport Vec, greater, lesser
 from collide._engine.grid.cells cimport Cells
 from collide._engine.index.bvh cimport BVH
 from collide._engine.index.point_grid cimport PointGrid
 from collide._engine.index.ray_grid cimport RayGrid
 from collide._engine.shape.fields cimport (
-    Fields, obb_corner, obb_is_convex, primitive_box, radius_in, rect_corner,
+    AngleRange, Fields, obb_corner, obb_is_convex, primitive_box, radius_in, rect_corner,
 )
 from collide._engine.shape.kind cimport (
     COMPOUND, GRID, ORIENTED_BOX, POLYGON, RECT, is_box_kind, is_disc_kind,
@@ -22,14 +31,16 @@ from collide._engine.shape.kind cimport (
 
 cdef struct Geom:
     # What the cheapest tests read comes first, so that they touch few cache lines.
-    AABB box
+    AABB box  # that of a posed shape is a little too large: see `exact_box`
     unsigned char kind
     signed char winding  # 1 or -1 if strictly convex, counter-clockwise or clockwise; else 0
-    unsigned char is_passing  # made for one row of an array, and so not worth an index
+    unsigned char is_piece  # of a decomposition, and so to be kept convex when it is placed
+    unsigned char has_posed_parts  # and so a compound's box is a little too large as well
     int count  # of vertices, or of a compound's parts
     double radius
     Fields fields
     Vec* ring  # the vertices of a polygon or polyline, ring after ring
+    PoseBase* base  # NULL unless the shape is posed
     Vec axis  # a box's (cosine, sine)
     Vec corners[4]  # the vertices of a primitive
     int number  # within a compound: the top-level part that this is, or is nested in
@@ -45,8 +56,26 @@ cdef struct Outline:
     bint is_rounded  # whether edges were bent to meet at a rounded crossing
 
 
+cdef struct PoseBase:
+    # What all the poses of one shape share. It lies among that shape's caches.
+    Geom shape  # it points to the same memory, but is not counted among its sharers
+    Vec cover[COVER_SIDES]  # the corners of a convex polygon around it
+    double slack  # for the rounding in any poses that it has itself
+
+
+cdef struct PlacedPart:
+    # A part of a posed compound, in a digital search tree keyed by the part's place.
+    Geom part
+    int place
+    PlacedPart* children[4]
+
+
 cdef struct Caches:
     # Built on demand by any thread, and never changed once published.
+    int64_t sharers  # how many other Geoms point to these caches, and to the same arrays
+    PoseBase* as_base
+    PlacedPart* placed_parts  # those of a posed compound that have been read
+    Geom* plain  # a posed shape, placed in full
     BVH* bvh  # over parts or edges
     RayGrid* ray_grid  # over parts
     PointGrid* point_grid
@@ -63,15 +92,29 @@ cdef struct Caches:
 
 
 cdef inline const Vec* vertices(const Geom* g) noexcept nogil:
+    require(not is_posed(g), "a posed shape is read through vertex_at")
     return g.ring if g.ring != NULL else <Vec*>g.corners
 
 
 cdef inline bint is_posed(const Geom* g) noexcept nogil:
-    return False
+    return g.base != NULL
+
+
+cdef inline bint is_large(const Geom* g) noexcept nogil:
+    """Whether copies and poses share it. A small shape is quicker to copy, and then to read."""
+    return g.count > (MAX_COPIED_PARTS if g.kind == COMPOUND else MAX_COPIED_VERTICES)
+
+
+cdef inline Vec twice_posed_vertex(const Geom* g, int vertex) noexcept nogil:
+    return posed(vertex_at(&g.base.shape, vertex), g.fields.pose)
 
 
 cdef inline Vec vertex_at(const Geom* g, int vertex) noexcept nogil:
-    return vertices(g)[vertex]
+    if not is_posed(g):
+        return vertices(g)[vertex]
+    if is_posed(&g.base.shape):  # apart, so that the recursion does not stop this being inlined
+        return twice_posed_vertex(g, vertex)
+    return posed(g.base.shape.ring[vertex], g.fields.pose)
 
 
 cdef inline void prefetch_geom(const Geom* g) noexcept nogil:
@@ -112,6 +155,7 @@ cdef inline int part_count(const Geom* g) noexcept nogil:
 
 
 cdef inline const Geom* part_of(const Geom* g, int part) noexcept nogil:
+    require(g.kind != COMPOUND or not is_posed(g), "a posed compound is read through part_at")
     return <const Geom*>g.parts + part if g.kind == COMPOUND else g
 
 
@@ -127,25 +171,38 @@ cdef inline int successor(const Geom* g, int vertex) noexcept nogil:
 
 
 cdef inline Vec edge_start(const Geom* g, int edge) noexcept nogil:
-    return vertices(g)[edge]
+    return vertex_at(g, edge)
 
 
 cdef inline Vec edge_end(const Geom* g, int edge) noexcept nogil:
-    return vertices(g)[successor(g, edge)]
+    return vertex_at(g, successor(g, edge))
+
+
+cdef inline AngleRange angle_range(const Geom* g) noexcept nogil:
+    """Bounds on the angles of a compound's boxes; zero for any other shape."""
+    cdef AngleRange angles = AngleRange(0, 0)
+    if g.kind != COMPOUND:
+        return angles
+    if not is_posed(g):
+        return g.fields.angles
+    angles = angle_range(&g.base.shape)
+    return AngleRange(lesser(angles.lowest + g.fields.pose.angle, 0),
+                      greater(angles.highest + g.fields.pose.angle, 0))
 
 
 cdef inline bint turns_too_far(const Geom* g, double angle) noexcept nogil:
     """Whether turning it by this much takes the angle of a box past the limit."""
     if g.kind == COMPOUND:
-        return greater(-(g.fields.angles.lowest + angle),
-                       g.fields.angles.highest + angle) > MAX_ANGLE
+        return greater(-(angle_range(g).lowest + angle),
+                       angle_range(g).highest + angle) > MAX_ANGLE
     return g.kind == ORIENTED_BOX and fabs(g.fields.box.angle + angle) > MAX_ANGLE
 
 
 cdef inline void clear(Geom* g) noexcept nogil:
     """Makes unset memory a shape that owns nothing."""
-    g.kind, g.count, g.winding, g.is_passing, g.radius = COMPOUND, 0, 0, False, 0
+    g.kind, g.count, g.winding, g.is_piece, g.radius = COMPOUND, 0, 0, False, 0
     g.ring, g.following, g.parts, g.cells, g.caches = NULL, NULL, NULL, NULL, NULL
+    g.base, g.has_posed_parts = NULL, False
 
 
 cdef inline void shape_primitive(Geom* g, int kind, Fields f, Vec axis) noexcept nogil:
@@ -167,3 +224,15 @@ cdef inline void shape_primitive(Geom* g, int kind, Fields f, Vec axis) noexcept
         g.count = 1 if is_disc_kind(kind) else 2
         g.corners[0] = f.line.start
         g.corners[1] = f.line.end
+
+
+cdef inline void publish(void* slot, void* block) noexcept nogil:
+    if not publish_pointer(slot, block):
+        free(block)
+
+
+cdef inline Caches* caches_of(const Geom* g) except NULL nogil:
+    cdef void* slot = <void*>&g.caches
+    if load_pointer(slot) == NULL:
+        publish(slot, allocate_zeros(1, sizeof(Caches)))
+    return <Caches*>load_pointer(slot)

@@ -2,9 +2,9 @@
 
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.platform cimport load_pointer
-from collide._engine.shape.build cimport part_at, plain_geom
-from collide._engine.shape.geom cimport Geom
-from collide._engine.shape.items cimport caches_of, publish
+from collide._engine.shape.build cimport part_at
+from collide._engine.shape.frames cimport unposed
+from collide._engine.shape.geom cimport Geom, caches_of, publish
 from collide._engine.shape.kind cimport COMPOUND, is_disc_kind
 
 
@@ -14,7 +14,7 @@ cdef struct RoundParts:
 
 
 cdef inline const RoundParts* round_parts_of(const Geom* compound) except NULL nogil:
-    compound = plain_geom(compound)
+    compound = unposed(compound)
     cdef void* slot = &caches_of(compound).round_parts
     cdef RoundParts counts = RoundParts(0, 0)
     cdef RoundParts* kept

@@ -1,7 +1,7 @@
 """Packs 200 concave outlines into a strip. They may touch, but not overlap.
 
 It first squeezes the layout, which makes the pieces overlap, and then moves each to wherever its
-overlap area is less, until none is left. The best nesting programs work this way.
+overlap area is less, until none is left.
 """
 
 import math
@@ -66,7 +66,7 @@ class Sheet:
         if self.costs(i, self.poses[i : i + 1])[0] == 0:
             return False
         poses = (
-            self.poses[i] + rng.normal(0, 1, (TRIES, 3)) * np.geomspace(0.01, 0.5, TRIES)[:, None]
+            self.poses[i] + rng.normal(0, 1, (TRIES, 3)) * np.geomspace(0.02, 0.3, TRIES)[:, None]
         )
         poses[:, :2] = poses[:, :2].clip(0, (self.width, self.height))
         self.poses[i] = poses[self.costs(i, poses).argmin()]

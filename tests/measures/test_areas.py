@@ -205,6 +205,13 @@ def test_parts_that_nearly_coincide():
     assert Compound(copies).area == pytest.approx(Polygon(ring).area, rel=1e-13)
 
 
+def test_a_swept_path_with_millions_of_buried_crossings():
+    steps = np.linspace(0, 1, 1500)
+    boxes = OBBs(steps, 0.1 * steps, 4, 2, 0.3 + 0.01 * np.sin(40 * steps))
+    expected = shapely.union_all(shapely.polygons(boxes.vertices)).area
+    assert Compound(boxes).area == pytest.approx(expected, rel=1e-12)
+
+
 @pytest.mark.parametrize("scale", [1e-100, 1e-30, 1e45])
 def test_any_scale(scale):
     a, b = Compound([ELL, OBB(1, 1, 2, 1, 1)]), ELL.at(0.3, 0.4, 0.2)

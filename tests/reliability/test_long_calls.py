@@ -138,6 +138,10 @@ calls = {
     "intersects": lambda: intersects(balls, balls.at(1.5, 1.5)),
     "convex_parts": lambda: large.convex_parts(),
     "hull": lambda: Polygon.hull(cloud),
+    "area": lambda: spikes.area,
+    "round area": lambda: Compound(Circles(cloud[:5000, 0], 0, 1)).area,
+    "nms": lambda: nms(Circles(*cloud[:50_000].T, 1), cloud[:50_000, 0], 1),
+    "nearest": lambda: nearest(Points(cloud), k=8),
     "placed rows": lambda: large.at(angle=np.linspace(0, 1, 100_000)).bounds,
     "rows on threads": lambda: distance(ring, dot.at(x=np.zeros(2000)), workers=2),
 }

@@ -85,6 +85,19 @@ class Scene:
         points = Points(self.numbers(20 * self.rows, 2, reach=14))
         yield from (collide.contains(shape, points) for shape in (self.outline, self.level))
 
+    def measures(self):
+        for a, b in self.operands():
+            yield collide.iou(a, b, workers=self.workers)
+            yield from collide.signed_distance(a, b, max_distance=2, workers=self.workers)
+        yield from (shapes.area for shapes in (*self.arrays, Shapes(self.singles), self.level))
+        points, circles, _, boxes, *_ = self.arrays
+        yield collide.overlap_area(boxes[:, None], boxes, workers=self.workers)
+        yield collide.contains(self.level, boxes)
+        yield from collide.signed_distance(Compound(circles[:8]), points)
+        for shapes, k in product((points, circles, boxes), (1, 5)):
+            yield from collide.nearest(shapes, k=k, workers=self.workers)
+        yield collide.nms(boxes, self.numbers(self.rows), 0.3)
+
     def rays(self):
         origins, directions = self.numbers(self.rows, 2, reach=6), self.directions(self.rows)
         for target in (*self.arrays, *self.singles, self.level):
@@ -146,6 +159,7 @@ class Scene:
 TOPICS = [
     *QUERIES,
     *("contains", "rays", "sweeps", "turns", "pairs", "world", "cocos", "placements", "pieces"),
+    "measures",
 ]
 
 

@@ -41,7 +41,7 @@ cdef inline void find_nearest_of_few(Block* queries, int count, const Geom* scen
         for i in range(count):
             gap = sqrtf((x[i] - disc_x) * (x[i] - disc_x)
                         + (y[i] - disc_y) * (y[i] - disc_y)) - radius
-            numbers[i] = disc if gap < least[i] else numbers[i]
+            numbers[i] = max(numbers[i], disc if gap < least[i] else 0)
             second[i] = min(second[i], max(least[i], gap))
             least[i] = min(least[i], gap)
     for i in range(count):

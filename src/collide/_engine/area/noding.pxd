@@ -13,7 +13,6 @@ from libc.stdlib cimport free
 
 from collide._engine.area.ring_buffers cimport RingBuffers, add_ring_vertex
 from collide._engine.base.aabb cimport AABB, box_around, edge_box
-from collide._engine.base.constants cimport MAX_BENDS, MAX_CROSSINGS
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.predicates cimport CROSSING, edges_meeting, on_edge, orient
 from collide._engine.base.signals cimport check_interrupt
@@ -25,6 +24,12 @@ from collide._engine.decompose.snap cimport add_entry, cell_size_for, crossing_c
 from collide._engine.index.bvh cimport (
     BVH, NO_ITEM, OverlapCursor, build_bvh, next_overlap, slab_along, start_overlaps,
 )
+
+
+cdef enum Noding:
+    NODED_EXACTLY
+    NODED_BY_ROUNDING  # an edge was bent
+    TOO_MANY_CROSSINGS
 
 
 cdef struct Noder:
@@ -85,12 +90,8 @@ cdef inline int find_cuts(Noder* noder, Vec a, Vec b) except -1 nogil:
     return 0
 
 
-cdef inline int refuse_union() except -1 with gil:
-    raise ValueError(f"the edges of a shape cross each other over the limit of {MAX_CROSSINGS:,} "
-                     "times, too often to find its outline")
-
-
-cdef inline int cut_edges(Noder* noder, RingBuffers* out) except -1 nogil:
+cdef inline int cut_edges(Noder* noder, Py_ssize_t most_cuts, RingBuffers* out) except -1 nogil:
+    """Returns False if it would take more cuts than that."""
     cdef Rings rings = noder.rings
     cdef int* starts = <int*>allocate(rings.count + 1, sizeof(int))
     cdef Py_ssize_t i
@@ -105,17 +106,17 @@ cdef inline int cut_edges(Noder* noder, RingBuffers* out) except -1 nogil:
             for i in range(noder.cuts.count):
                 add_ring_vertex(out, mirrored_along((<SortEntry*>noder.cuts.items)[i].key, a, b))
             starts[edge + 1] = <int>out.vertices.count
-            if out.vertices.count > 2 * rings.count + MAX_BENDS:
-                refuse_union()
+            if out.vertices.count > rings.count + most_cuts:
+                return False
         for edge in range(rings.count):
             (<int*>out.following.items)[starts[edge + 1] - 1] = starts[vertex_after(rings, edge)]
     finally:
         free(starts)
-    return 0
+    return True
 
 
-cdef inline int node_rings(Rings rings, RingBuffers* out) except -1 nogil:
-    """Writes the noded rings into empty buffers. Returns whether any edge was bent."""
+cdef inline int node_rings(Rings rings, Py_ssize_t most_cuts, RingBuffers* out) except -1 nogil:
+    """Writes the noded rings into empty buffers. Returns a Noding."""
     cdef AABB around = box_around(rings.vertices, rings.count)
     cdef AABB* boxes = <AABB*>allocate(rings.count, sizeof(AABB))
     cdef Noder noder
@@ -128,8 +129,9 @@ cdef inline int node_rings(Rings rings, RingBuffers* out) except -1 nogil:
         for edge in range(rings.count):
             boxes[edge] = edge_box(rings.vertices[edge], rings.vertices[vertex_after(rings, edge)])
         noder.bvh = build_bvh(boxes, rings.count)
-        cut_edges(&noder, out)
-        return noder.has_rounded
+        if not cut_edges(&noder, most_cuts, out):
+            return TOO_MANY_CROSSINGS
+        return NODED_BY_ROUNDING if noder.has_rounded else NODED_EXACTLY
     finally:
         free(boxes)
         free(noder.bvh)

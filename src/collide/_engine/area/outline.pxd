@@ -5,17 +5,25 @@
 # alone, by the even-odd rule. If edges cross, `noding.pxd` makes vertices there and the sweep runs
 # again. That nearly always ends at once. If it does not, snap rounding is proven to (see
 # `decompose/snap.pxd`). Parts with a radius are left out, and so is whatever has no area.
+#
+# Parts that are heaped up, as along a swept path, have a quadratic number of crossings, nearly all
+# buried. They are united in groups first, which removes those (the cascaded union of GEOS). That is
+# not done otherwise, since an edge that is bent in one group may part from its twin in another.
 
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.area.noding cimport node_rings
+from collide._engine.area.noding cimport (
+    NODED_BY_ROUNDING, NODED_EXACTLY, TOO_MANY_CROSSINGS, node_rings,
+)
 from collide._engine.area.ring_buffers cimport (
     RingBuffers, add_ring_vertex, clear_ring_buffers, close_ring, new_ring_buffers, rings_in,
 )
 from collide._engine.area.winding_sweep cimport EVEN_ODD, POSITIVE, FillRule, trace_boundary
 from collide._engine.base.aabb cimport empty_box, is_empty
-from collide._engine.base.constants cimport MAX_EDGES, NODING_ROUNDS
+from collide._engine.base.constants cimport (
+    CASCADE_CUTS_PER_EDGE, CASCADE_GROUPS, MAX_BENDS, MAX_CROSSINGS, MAX_EDGES, NODING_ROUNDS,
+)
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.platform cimport load_pointer, publish_pointer, require
 from collide._engine.base.signals cimport check_interrupt
@@ -26,42 +34,61 @@ from collide._engine.decompose.snap cimport snap_round
 from collide._engine.shape.build cimport (
     finish_outline, grid_outline, part_at, plain_geom, release, reserve_outline,
 )
-from collide._engine.shape.geom cimport Caches, Geom, Outline, clear, is_filled, successor, vertices
-from collide._engine.shape.items cimport caches_of
+from collide._engine.shape.geom cimport (
+    Caches, Geom, Outline, caches_of, clear, is_filled, successor, vertices,
+)
 from collide._engine.shape.kind cimport COMPOUND, GRID, POLYGON
 
 
-cdef inline int resolve_rings(RingBuffers* rings, FillRule rule, RingBuffers* out) except -1 nogil:
-    """Appends the boundary, and returns whether a crossing was rounded. It uses up `rings`."""
+cdef inline int resolve_rings(RingBuffers* rings, FillRule rule, Py_ssize_t most_cuts,
+                              RingBuffers* out) except -1 nogil:
+    """Appends the boundary, unless it returns TOO_MANY_CROSSINGS. It uses up `rings`."""
     cdef RingBuffers noded = new_ring_buffers()
-    cdef bint rounded = False
-    cdef int rounds = 0
+    cdef int outcome = NODED_EXACTLY, rounds = 0, noding
     try:
         while not trace_boundary(rings_in(rings), rule, out):
             require(rounds <= NODING_ROUNDS, "snap rounding leaves no crossing")
             if rounds < NODING_ROUNDS:
-                rounded |= node_rings(rings_in(rings), &noded)
+                noding = node_rings(rings_in(rings), most_cuts, &noded)
             else:
                 snap_round(rings_in(rings), False, &noded.vertices, &noded.following)
-                rounded = True
+                noding = NODED_BY_ROUNDING
+            if noding == TOO_MANY_CROSSINGS:
+                return noding
+            if noding == NODED_BY_ROUNDING:
+                outcome = noding
             rings[0], noded = noded, rings[0]
             clear_ring_buffers(&noded)
             rounds += 1
     finally:
         clear_ring_buffers(&noded)
-    return rounded
+    return outcome
 
 
-cdef inline int resolve_at_safe_scale(RingBuffers* rings, FillRule rule,
+cdef inline int resolve_at_safe_scale(RingBuffers* rings, FillRule rule, Py_ssize_t most_cuts,
                                       RingBuffers* out) except -1 nogil:
     """As `resolve_rings`, but magnified if the predicates could underflow."""
+    if rings.vertices.count == 0:
+        return NODED_EXACTLY
     if not has_tiny_coordinate(rings_in(rings)):
-        return resolve_rings(rings, rule, out)
+        return resolve_rings(rings, rule, most_cuts, out)
     cdef Py_ssize_t first = out.vertices.count
     cdef int exponent = magnify(<Vec*>rings.vertices.items, rings.vertices.count)
-    resolve_rings(rings, rule, out)
+    if resolve_rings(rings, rule, most_cuts, out) == TOO_MANY_CROSSINGS:
+        return TOO_MANY_CROSSINGS
     shrink(&out.vertices, first, exponent)
-    return True
+    return NODED_BY_ROUNDING
+
+
+cdef inline int resolve_or_refuse(RingBuffers* rings, FillRule rule,
+                                  RingBuffers* out) except -1 nogil:
+    """Appends the boundary, and returns whether a crossing was rounded."""
+    cdef int noding = resolve_at_safe_scale(rings, rule, rings.vertices.count + MAX_BENDS, out)
+    if noding == TOO_MANY_CROSSINGS:
+        with gil:
+            raise ValueError(f"the edges of a shape cross over the limit of {MAX_CROSSINGS:,} "
+                             "times, too often to find its outline")
+    return noding == NODED_BY_ROUNDING
 
 
 cdef inline int add_rings_of(const Geom* polygon, RingBuffers* out) except -1 nogil:
@@ -95,22 +122,31 @@ cdef inline int add_part_boundary(const Geom* part, RingBuffers* out) except -1 
         return add_rings_of(part, out)
     try:
         add_rings_of(part, &rings)
-        return resolve_at_safe_scale(&rings, EVEN_ODD, out)
+        return resolve_or_refuse(&rings, EVEN_ODD, out)
     finally:
         clear_ring_buffers(&rings)
 
 
-cdef inline int add_union_boundary(const Geom* compound, RingBuffers* out) except -1 nogil:
+cdef inline int add_union_boundary(const Geom* compound, int start, int stop,
+                                   RingBuffers* out) except -1 nogil:
+    """Appends the boundary of a range of parts, and returns whether a crossing was rounded."""
     cdef RingBuffers rings = new_ring_buffers()
+    cdef int size = (stop - start + CASCADE_GROUPS - 1) // CASCADE_GROUPS, noding, part
     cdef bint rounded = False
-    cdef int part
     try:
-        for part in range(compound.count):
+        for part in range(start, stop):
             check_interrupt(4)
             rounded |= add_part_boundary(part_at(compound, part), &rings)
-        if rings.vertices.count:
-            rounded |= resolve_at_safe_scale(&rings, POSITIVE, out)
-        return rounded
+        if size > 1:
+            noding = resolve_at_safe_scale(&rings, POSITIVE,
+                                           CASCADE_CUTS_PER_EDGE * rings.vertices.count, out)
+            if noding != TOO_MANY_CROSSINGS:
+                return rounded or noding == NODED_BY_ROUNDING
+            clear_ring_buffers(&rings)
+            while start < stop:
+                rounded |= add_union_boundary(compound, start, min(start + size, stop), &rings)
+                start += size
+        return resolve_or_refuse(&rings, POSITIVE, out) or rounded
     finally:
         clear_ring_buffers(&rings)
 
@@ -132,7 +168,7 @@ cdef inline int build_outline(Outline* outline, const Geom* g) except -1 nogil:
     cdef RingBuffers rings = new_ring_buffers()
     try:
         if g.kind == COMPOUND:
-            outline.is_rounded = add_union_boundary(g, &rings)
+            outline.is_rounded = add_union_boundary(g, 0, g.count, &rings)
         else:
             outline.is_rounded = add_part_boundary(g, &rings)
         if rings.vertices.count:

@@ -50,6 +50,9 @@ cdef extern from * nogil:
 cdef enum:
     # Times that crossings are rounded one by one before snap rounding takes over.
     NODING_ROUNDS = 4
+    # Parts whose edges are cut more often than this on average are united in so many groups first.
+    CASCADE_CUTS_PER_EDGE = 6
+    CASCADE_GROUPS = 8
     # Up to this many chunks of edges are scanned, which is quicker than a BVH.
     FEW_CHUNKS = 16
     # A window with more pieces than this is halved, unless it is already smaller than its smallest

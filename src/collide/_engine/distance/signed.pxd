@@ -12,7 +12,7 @@ from libc.math cimport INFINITY, sqrt
 from collide._engine.area.outline cimport outline_of
 from collide._engine.base.aabb cimport boxes_meet, grown, is_empty, magnitude, merged, point_box
 from collide._engine.base.constants cimport EXIT_SLACK, INDEX_SLACK, TINY
-from collide._engine.base.predicates cimport orient
+from collide._engine.base.predicates cimport dot_of, orient
 from collide._engine.base.vec cimport (
     Vec, advanced, greater, largest, left_of, lesser, minus, negated, right_of, same, unit, vec,
 )
@@ -21,7 +21,7 @@ from collide._engine.contact.manifold cimport Manifold
 from collide._engine.distance.distance cimport (
     ClosestPair, Feature, are_small, distance_within, search_closest, start_nearest, to_edges,
 )
-from collide._engine.distance.edge cimport clearance, inverse_square, share_along, squared_to_edge
+from collide._engine.distance.edge cimport clearance, inverse_square, squared_to_edge
 from collide._engine.distance.neighbours cimport discs_gap
 from collide._engine.index.best_first cimport still_probe
 from collide._engine.index.bvh cimport NO_ITEM
@@ -58,9 +58,9 @@ cdef inline Vec normal_towards(Vec p, Vec start, Vec end) noexcept nogil:
     Beside the edge it is found from the edge alone, and so is right however near p is.
     """
     cdef Vec along = minus(end, start)
-    cdef double share = share_along(minus(p, start), along, inverse_square(along))
-    cdef Vec corner = end if share == 1 else start
-    if (share == 0 or share == 1) and not same(p, corner):
+    cdef bint is_past_end = dot_of(start, end, end, p) >= 0
+    cdef Vec corner = end if is_past_end else start
+    if (is_past_end or dot_of(start, end, start, p) <= 0) and not same(p, corner):
         return unit(minus(p, corner))
     return unit(left_of(along) if orient(start, end, p) > 0 else right_of(along))
 

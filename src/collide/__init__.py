@@ -48,6 +48,7 @@ from collide._core import (
     overlap_area,
     pairs,
     raycast,
+    scan,
     signed_distance,
     sweep,
 )
@@ -121,6 +122,7 @@ __all__ = [
     "pairs",
     "raycast",
     "save_bodies",
+    "scan",
     "signed_distance",
     "sweep",
     "trace",

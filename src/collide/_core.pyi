@@ -14,6 +14,7 @@ from collide._bindings.queries.measure import *
 from collide._bindings.queries.overlap import *
 from collide._bindings.queries.pairs import *
 from collide._bindings.queries.results import *
+from collide._bindings.queries.scan import *
 from collide._bindings.shapes.single import *
 from collide._bindings.shapes.vec2 import *
 from collide._bindings.world.world import *

@@ -1,5 +1,7 @@
 # The loops that each build offers.
 
+from libc.stdint cimport uint64_t
+
 from collide._engine.distance.neighbours cimport DiscSearch
 from collide._engine.index.kd_tree cimport QueryPacket
 from collide._engine.index.pair_buffer cimport Columns, PairBuffer
@@ -8,6 +10,7 @@ from collide._engine.index.ray_packet cimport RayPacket
 from collide._engine.index.size_levels cimport Boxes
 from collide._engine.index.spatial_hash cimport SpatialHash
 from collide._engine.overlap.rule cimport Rule
+from collide._engine.scene.sensor cimport Sensor
 from collide._engine.shape.geom cimport Geom
 from collide._simd.block cimport COLUMN_LENGTH, Block, Source
 from collide._simd.box_table cimport BoxTable
@@ -24,6 +27,7 @@ cdef struct Loops:
     bint (*load_rows)(Block*, Py_ssize_t, const int*, int) noexcept nogil
     void (*find_axes)(const double*, int, double*, double*) noexcept nogil
     void (*derive_axes)(Block*) noexcept nogil
+    void (*derive_vertices)(Block*) noexcept nogil
     void (*derive_bounds)(Block*) noexcept nogil
     void (*derive_windings)(Block*) noexcept nogil
     int (*filter_quickly)(Block*, Block*, int, Rule, unsigned char*) noexcept nogil
@@ -39,6 +43,7 @@ cdef struct Loops:
                              double*) noexcept nogil
     int (*find_nearest_discs)(const DiscSearch*, QueryPacket) noexcept nogil
     void (*find_nearest_of_few)(Block*, int, const Geom*, int*, double*) noexcept nogil
+    uint64_t (*draw_quads)(Sensor*) noexcept nogil
     int (*list_boxes)(const Boxes*) noexcept nogil
     int (*scan_all)(Columns, int, int, int, Columns, int, PairBuffer*) except -1 nogil
     int (*scan_spatial_hash)(const SpatialHash*, Py_ssize_t, Py_ssize_t,

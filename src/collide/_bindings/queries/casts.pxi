@@ -3,17 +3,16 @@
 cimport cython
 from libc.math cimport INFINITY, fabs
 
-from collide._engine.base.aabb cimport AABB, empty_box, is_empty
 from collide._engine.base.allowances cimport MAX_TURN
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport Motion, motion_of
 from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast, raycast_with_options
 from collide._engine.cast.raycast cimport Hit, Ray, geom_raycast, is_direction, no_hit, ray_from
 from collide._engine.cast.sweep cimport geom_sweep
+from collide._engine.scene.scene cimport Scene, shape_scene
 from collide._engine.shape.fields cimport in_range
-from collide._engine.shape.geom cimport Geom, is_posed
-from collide._engine.shape.items cimport has_many_parts
-from collide._simd.block cimport BLOCK_ROWS, SINGLE, Block, Source
+from collide._engine.shape.geom cimport Geom
+from collide._simd.block cimport SINGLE, Block
 
 from functools import partial
 
@@ -134,30 +133,41 @@ cdef inline int cast_one_ray(const Geom* target, const Ray* ray, double limit, R
     return raycast_with_options(target, ray, limit, options, -1, hit)
 
 
+cdef int read_ray_rows(const Block* blocks, int count, RayRows* rows) except -1 nogil:
+    """From the blocks of `ray_operands`."""
+    cdef double limit
+    cdef int row
+    rows.count = count
+    for row in range(count):
+        if not ray_in_row(blocks, row, rows.rays + row, &limit):
+            limit = -1
+        rows.hits[row], rows.ignored[row] = no_hit(limit), -1
+    return 0
+
+
 @cython.final
 @cython.internal
 cdef class RayBatch(CastBatch):
     cdef RayOptions options
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef bint one_target = (is_plain_cast(self.options) and blocks.source.form == SINGLE
-                                and not is_posed(blocks.source.geom))
-        cdef Ray rays[BLOCK_ROWS]
-        cdef Hit hits[BLOCK_ROWS]
-        cdef double limit
+        cdef RayRows rows
+        cdef Scene scene
         cdef int row
-        expect_every_row(blocks)
+        read_ray_rows(blocks + 1, count, &rows)
+        if blocks.source.form == SINGLE:
+            scene = shape_scene(blocks.source.geom)
+            raycast_many(&scene, &rows, self.options)
+        else:
+            expect_every_row(blocks)
+            for row in range(count):
+                if is_absent(blocks, row) or rows.hits[row].reached < 0:
+                    rows.hits[row] = no_hit(INFINITY)
+                else:
+                    cast_one_ray(row_geom(blocks, row), rows.rays + row, rows.hits[row].reached,
+                                 self.options, rows.hits + row)
         for row in range(count):
-            if is_absent(blocks, row) or not ray_in_row(blocks + 1, row, rays + row, &limit):
-                hits[row] = no_hit(-1 if one_target else INFINITY)
-            elif one_target:
-                hits[row] = no_hit(limit)
-            else:
-                cast_one_ray(row_geom(blocks, row), rays + row, limit, self.options, hits + row)
-        if one_target:
-            raycast_many(blocks.source.geom, rays, count, hits)
-        for row in range(count):
-            store_hit(&self.columns, start + row, hits + row)
+            store_hit(&self.columns, start + row, rows.hits + row)
         return 0
 
 
@@ -227,8 +237,16 @@ cdef int motion_in_row(const Block* blocks, int row, bint stops_at_penetration,
     return True
 
 
-cdef inline bint is_large_scene(const Source* source) noexcept nogil:
-    return source.form == SINGLE and has_many_parts(source.geom)
+cdef int read_sweep_rows(const Block* movers, const Block* blocks, int count,
+                         bint stops_at_penetration, SweepRows* rows) except -1 nogil:
+    """From the blocks of `motion_operands`."""
+    cdef int row
+    rows.count = count
+    for row in range(count):
+        rows.ignored[row] = -1
+        rows.is_present[row] = not is_absent(movers, row) and motion_in_row(
+            blocks, row, stops_at_penetration, rows.motions + row)
+    return 0
 
 
 @cython.final
@@ -237,40 +255,23 @@ cdef class SweepBatch(CastBatch):
     cdef bint stops_at_penetration
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef Motion motion
-        cdef Hit hit
+        cdef SweepRows rows
+        cdef Scene scene
         cdef int row
         expect_every_row(blocks)
         expect_every_row(blocks + 1)
-        if blocks.source.vertex_count and is_large_scene(blocks[1].source):
-            return self.run_batched_casts(blocks, start, count)
+        read_sweep_rows(blocks, blocks + 2, count, self.stops_at_penetration, &rows)
+        if blocks[1].source.form == SINGLE:
+            scene = shape_scene(blocks[1].source.geom)
+            sweep_many(&scene, blocks, &rows)
+        else:
+            for row in range(count):
+                rows.hits[row] = no_hit(1)
+                if rows.is_present[row] and not is_absent(blocks + 1, row):
+                    geom_sweep(row_geom(blocks, row), rows.motions[row], row_geom(blocks + 1, row),
+                               rows.hits + row)
         for row in range(count):
-            if (is_absent(blocks, row) or is_absent(blocks + 1, row)
-                    or not motion_in_row(blocks + 2, row, self.stops_at_penetration, &motion)):
-                hit = no_hit(1)
-            else:
-                geom_sweep(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
-            store_hit(&self.columns, start + row, &hit)
-        return 0
-
-    cdef int run_batched_casts(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef const Geom* scene = blocks[1].source.geom
-        cdef AABB movers[BLOCK_ROWS]
-        cdef Motion motions[BLOCK_ROWS]
-        cdef Shortlist lists[BLOCK_ROWS]
-        cdef Hit hit
-        cdef int row
-        block_bounds(blocks, count, movers)
-        for row in range(count):
-            if is_absent(blocks, row) or not motion_in_row(
-                    blocks + 2, row, self.stops_at_penetration, motions + row):
-                movers[row] = empty_box()
-        make_shortlists(scene, movers, motions, count, lists)
-        for row in range(count):
-            hit = no_hit(1)
-            if not (is_empty(movers[row]) or meets_nothing(lists + row)):
-                sweep_shortlist(row_geom(blocks, row), motions + row, scene, lists + row, &hit)
-            store_hit(&self.columns, start + row, &hit)
+            store_hit(&self.columns, start + row, rows.hits + row)
         return 0
 
 

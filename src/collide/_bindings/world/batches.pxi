@@ -2,21 +2,19 @@
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS, DISCS_PER_QUERY
 from collide._engine.base.memory cimport Buffer, append
-from collide._engine.cast.motion cimport Motion
-from collide._engine.cast.raycast cimport Hit, Ray, no_hit
-from collide._engine.cast.sweep cimport find_impact
+from collide._engine.cast.ray_passes cimport RayOptions
+from collide._engine.cast.raycast cimport Hit, Ray
 from collide._engine.distance.neighbours cimport store_neighbours
 from collide._engine.overlap.rule cimport Rule
-from collide._engine.world.queries cimport (
-    find_all_on_ray, find_first_on_ray, find_hits, find_nearest, list_discs,
-)
+from collide._engine.scene.rays cimport find_all_on_ray
+from collide._engine.scene.scene cimport Scene, world_scene
+from collide._engine.world.queries cimport find_hits, find_nearest, list_discs
 from collide._engine.world.scope cimport Scope
 from collide._simd.block cimport BLOCK_ROWS, Block
 
@@ -40,13 +38,15 @@ cdef class WorldBatch(CastBatch):
     cdef cnp.ndarray ignored
     cdef Buffer found
     cdef Buffer rows
+    cdef bint is_cast
+    cdef RayOptions options  # of rays
 
     def __dealloc__(self):
         free(self.found.items)
         free(self.rows.items)
 
     cdef int take(self, list operands, object mask, object ignore) except -1:
-        self.scope.mask = read_bits(mask, "mask")
+        self.scope.mask, self.scope.ignore = read_bits(mask, "mask"), -1
         self.ignored = read_ids(-1 if ignore is None else ignore)
         self.prepare(operands)
         shape = extent_tuple(&self.extent)
@@ -56,9 +56,12 @@ cdef class WorldBatch(CastBatch):
                              f"{np.shape(self.ignored)} does not broadcast to {shape}")
         return 0
 
+    cdef int64_t ignored_in(self, const Block* blocks, int row) noexcept nogil:
+        return <int64_t>blocks[self.source_count - 1].field[0][row]
+
     cdef Scope scope_for(self, const Block* blocks, int row) noexcept nogil:
         cdef Scope scope = self.scope
-        scope.ignore = <int64_t>blocks[self.source_count - 1].field[0][row]
+        scope.ignore = self.ignored_in(blocks, row)
         return scope
 
     cdef int note_rows(self, Py_ssize_t row) except -1 nogil:
@@ -133,16 +136,15 @@ cdef class NearestBatch(WorldBatch):
 @cython.internal
 cdef class FirstHitBatch(WorldBatch):
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef Scope scope
-        cdef Ray ray
-        cdef Hit hit
-        cdef double limit
+        cdef Scene scene = world_scene(&self.scope)
+        cdef RayRows rows
         cdef int row
+        read_ray_rows(blocks, count, &rows)
         for row in range(count):
-            scope, hit = self.scope_for(blocks, row), no_hit(INFINITY)
-            if ray_in_row(blocks, row, &ray, &limit):
-                find_first_on_ray(&scope, &ray, limit, &hit)
-            store_hit(&self.columns, start + row, &hit)
+            rows.ignored[row] = self.ignored_in(blocks, row)
+        raycast_many(&scene, &rows, self.options)
+        for row in range(count):
+            store_hit(&self.columns, start + row, rows.hits + row)
         return 0
 
     cdef object answer(self, object workers):
@@ -153,6 +155,7 @@ cdef class FirstHitBatch(WorldBatch):
 @cython.internal
 cdef class EveryHitBatch(WorldBatch):
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef Scene scene
         cdef Scope scope
         cdef Ray ray
         cdef double limit
@@ -160,7 +163,8 @@ cdef class EveryHitBatch(WorldBatch):
         for row in range(count):
             scope = self.scope_for(blocks, row)
             if ray_in_row(blocks, row, &ray, &limit):
-                find_all_on_ray(&scope, &ray, limit, &self.found)
+                scene = world_scene(&scope)
+                find_all_on_ray(&scene, &ray, limit, self.options, &self.found)
                 self.note_rows(start + row)
         return 0
 
@@ -181,16 +185,16 @@ cdef class ImpactBatch(WorldBatch):
     cdef bint stops_at_penetration
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef Scope scope
-        cdef Motion motion
-        cdef Hit hit
+        cdef Scene scene = world_scene(&self.scope)
+        cdef SweepRows rows
         cdef int row
+        expect_every_row(blocks)
+        read_sweep_rows(blocks, blocks + 1, count, self.stops_at_penetration, &rows)
         for row in range(count):
-            scope, hit = self.scope_for(blocks, row), no_hit(1)
-            if not is_absent(blocks, row) and motion_in_row(blocks + 1, row,
-                                                            self.stops_at_penetration, &motion):
-                find_impact(&scope, row_geom(blocks, row), motion, &hit)
-            store_hit(&self.columns, start + row, &hit)
+            rows.ignored[row] = self.ignored_in(blocks, row)
+        sweep_many(&scene, blocks, &rows)
+        for row in range(count):
+            store_hit(&self.columns, start + row, rows.hits + row)
         return 0
 
     cdef object answer(self, object workers):
@@ -212,8 +216,10 @@ cdef WorldBatch nearest_batch(object shapes, Py_ssize_t k, double limit, object 
     return batch
 
 
-cdef WorldBatch ray_batch(list rays, bint every_hit, object mask, object ignore):
+cdef WorldBatch ray_batch(list rays, RayOptions options, bint every_hit, object mask,
+                          object ignore):
     cdef WorldBatch batch = EveryHitBatch() if every_hit else <WorldBatch>FirstHitBatch()
+    batch.is_cast, batch.options = True, options
     batch.take(rays, mask, ignore)
     return batch
 
@@ -221,6 +227,6 @@ cdef WorldBatch ray_batch(list rays, bint every_hit, object mask, object ignore)
 cdef WorldBatch sweep_batch(object shapes, list motions, bint stops_at_penetration, object mask,
                             object ignore):
     cdef ImpactBatch batch = ImpactBatch()
-    batch.stops_at_penetration = stops_at_penetration
+    batch.is_cast, batch.stops_at_penetration = True, stops_at_penetration
     batch.take([shapes_operand(shapes, "shape"), *motions], mask, ignore)
     return batch

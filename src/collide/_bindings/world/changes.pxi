@@ -16,7 +16,9 @@ from collide._engine.index.proxies cimport own_proxy
 from collide._engine.shape.fields cimport in_range
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport COMPOUND
-from collide._engine.world.entry cimport Entry, can_pose, entry_like, is_modest_pose, new_object
+from collide._engine.world.entry cimport (
+    Entry, can_pose, entry_like, is_modest_pose, new_object, prefetch_entry,
+)
 from collide._engine.world.store cimport (
     Store, commit_filter, commit_pose, commit_replacement, commit_staged, discard_staged, entry_at,
     has_pose, make_room, own_entry, stage,
@@ -26,12 +28,12 @@ from collide._simd.block cimport BLOCK_ROWS
 import numpy as np
 
 
-cdef object shapes_argument(object shapes):
+cdef object shapes_argument(object shapes, str name="shapes"):
     """A Shape or a ShapeArray, from anything that `add` takes."""
     if isinstance(shapes, (list, tuple)) and not (
             is_pair(shapes) and not isinstance(shapes[0], Shape)):
         return Shapes(shapes)
-    return shapes if isinstance(shapes, ShapeArray) else as_single(shapes, "shapes")
+    return shapes if isinstance(shapes, ShapeArray) else as_single(shapes, name)
 
 
 @cython.final
@@ -253,6 +255,7 @@ cdef int move_block(Store* store, const Moves* moves, Py_ssize_t start, int coun
     if moves.angles != NULL:
         loops.find_axes(moves.angles + start, count, cosines, sines)
     for row in range(start, start + count):
+        prefetch_entry(entry_at(store, moves.slots[min(row + 4, moves.count - 1)]))
         entry = <Entry*>entry_at(store, moves.slots[row])
         if not changes_entry(entry, moves, row):
             continue

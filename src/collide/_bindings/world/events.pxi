@@ -7,10 +7,12 @@ cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport empty_box, safely_grown
 from collide._engine.base.constants cimport DEFAULT_MAX_PAIRS, FILTERED_PER_OBJECT
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
+from collide._engine.base.platform cimport prefetch
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport advanced
 from collide._engine.index.dynamic_bvh cimport (
@@ -20,12 +22,14 @@ from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.index.proxies cimport proxy_at
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
+from collide._engine.shape.fields cimport Fields, field_count
 from collide._engine.shape.geom cimport Geom, prefetch_geom
 from collide._engine.shape.items cimport slab_around
+from collide._engine.shape.kind cimport is_primitive
 from collide._engine.world.entry cimport Entry
 from collide._engine.world.hits cimport drop_repeated_hits, is_undisturbed, may_pair
 from collide._engine.world.store cimport NotedHit, Store, entry_at, most_changes, slot_of
-from collide._simd.block cimport LISTED, NO_KIND, Source
+from collide._simd.block cimport FIELDS, LISTED, NO_KIND, ROWS, Source
 
 
 cdef enum:
@@ -40,44 +44,75 @@ cdef inline int64_t key_for(int first, int second) noexcept nogil:
 cdef struct Seekers:
     # The objects whose pairs are wanted, as the columns that `pairs` takes.
     int count
+    int kind  # if they are all one kind of primitive; else NO_KIND
     const Geom** geoms  # heads the one block that holds the columns
-    double* places
     CollisionFilter* filters
+    double* numbers  # the fields of each, for one kind; else the place of each in `geoms`
     int* slots
 
 
 cdef int list_seekers(const Store* store, const Buffer* ids, Seekers* seekers) except -1 nogil:
     """Those of the ids that still exist; or if `ids` is NULL, all the movers."""
     cdef Py_ssize_t most = store.movers if ids == NULL else ids.count, i
-    cdef const Entry* entry
     seekers.geoms = <const Geom**>allocate(
-        most, sizeof(Geom*) + sizeof(double) + sizeof(CollisionFilter) + sizeof(int))
-    seekers.places = <double*>(seekers.geoms + most)
-    seekers.filters = <CollisionFilter*>(seekers.places + most)
-    seekers.slots, seekers.count = <int*>(seekers.filters + most), 0
+        most, sizeof(Geom*) + sizeof(CollisionFilter) + sizeof(Fields) + sizeof(int))
+    seekers.filters = <CollisionFilter*>(seekers.geoms + most)
+    seekers.numbers = <double*>(seekers.filters + most)
+    seekers.slots, seekers.count = <int*>(<Fields*>seekers.numbers + most), 0
     if ids == NULL:
         seekers.count = list_items(store.indexes, &store.table, seekers.slots)
     else:
         for i in range(most):
             seekers.slots[seekers.count] = slot_of(store, (<int64_t*>ids.items)[i])
             seekers.count += seekers.slots[seekers.count] >= 0
-    for i in range(seekers.count):
-        entry = entry_at(store, seekers.slots[i])
-        seekers.geoms[i], seekers.places[i], seekers.filters[i] = &entry.placed, i, entry.filter
+    fill_seekers(store, seekers)
     return 0
+
+
+cdef void fill_seekers(const Store* store, Seekers* seekers) noexcept nogil:
+    cdef int count = seekers.count, kind = NO_KIND, width = 0, i
+    cdef const Entry* entry
+    if count and is_primitive(entry_at(store, seekers.slots[0]).placed.kind):
+        kind = entry_at(store, seekers.slots[0]).placed.kind
+        width = field_count(kind)
+    for i in range(count):
+        entry = entry_at(store, seekers.slots[min(i + 8, count - 1)])
+        prefetch(&entry.filter)
+        prefetch(&entry.placed.fields)
+        entry = entry_at(store, seekers.slots[i])
+        seekers.geoms[i], seekers.filters[i] = &entry.placed, entry.filter
+        if entry.placed.kind == kind:
+            memcpy(seekers.numbers + <Py_ssize_t>i * width, &entry.placed.fields, sizeof(Fields))
+        else:
+            kind = NO_KIND
+    seekers.kind = kind
+    if kind == NO_KIND:
+        for i in range(count):
+            seekers.numbers[i] = i
+
+
+cdef void bind_seekers(const Seekers* seekers, Source* source) noexcept:
+    """Primitives of one kind are bound as an array of them is, and so get the vector filters."""
+    cdef int k
+    source.kind, source.ndim, source.shape[0] = seekers.kind, 1, seekers.count
+    if seekers.kind == NO_KIND:
+        source.form, source.table, source.stream_count = LISTED, seekers.geoms, 1
+    else:
+        source.form, source.layout, source.stream_count = FIELDS, ROWS, field_count(seekers.kind)
+        source.vertex_count = block_vertex_count(seekers.kind, 0, False)
+    for k in range(source.stream_count):
+        source.streams[k].data = <char*>(seekers.numbers + k)
+        source.streams[k].item_size = sizeof(double)
+        source.streams[k].strides[0] = source.stream_count * sizeof(double)
 
 
 cdef bint pair_among(const Seekers* seekers, Rule rule, int workers, Buffer* keys) except -1:
     """Returns False, having found nothing, if most of what is near each other is filtered out."""
     cdef PairSearch search = PairSearch.__new__(PairSearch)
-    cdef Source* source = search.pairing.sources
     cdef const int* rows
     cdef int64_t* out
     cdef Py_ssize_t k, i
-    source.form, source.kind, source.table = LISTED, NO_KIND, seekers.geoms
-    source.ndim, source.shape[0], source.stream_count = 1, seekers.count, 1
-    source.streams[0].data, source.streams[0].strides[0] = <char*>seekers.places, sizeof(double)
-    source.streams[0].item_size = sizeof(double)
+    bind_seekers(seekers, search.pairing.sources)
     search.pairing.sides, search.pairing.filters = 1, seekers.filters
     search.pairing.counts[0] = search.pairing.counts[1] = seekers.count
     search.pairing.rule, search.pairing.limit = rule, DEFAULT_MAX_PAIRS
@@ -243,7 +278,7 @@ cdef class StepState:
             now = result.find_pairs(store, <Buffer*>NULL if is_full else &ids, rule, workers)
         finally:
             free(ids.items)
-        cdef cnp.ndarray began = pairs_without(now, before), ended = pairs_without(before, now)
+        began, ended = differences(now, before)
         cdef cnp.ndarray standing = standing_hits(store, ended, self.expired)
         if standing.shape[0]:
             now, ended = pairs_toggled(now, standing), pairs_without(ended, standing)

@@ -39,45 +39,52 @@ cdef cnp.ndarray pairs_from(const void* rows, Py_ssize_t count):
 
 
 cdef inline int64_t pair_order(const IdPair* a, const IdPair* b) noexcept:
-    return a.low - b.low if a.low != b.low else a.high - b.high
+    """Its sign orders them. It has no branch, since a merge would mispredict that."""
+    return (a.low - b.low) + (a.low == b.low) * (a.high - b.high)
 
 
-cdef cnp.ndarray merged_pairs(cnp.ndarray first, cnp.ndarray second, bint keeps_second):
-    """The pairs that only the first has, and if `keeps_second`, those that only the second has."""
+cdef tuple differences(cnp.ndarray first, cnp.ndarray second):
+    """Two new arrays: the pairs that only the first has, and those that only the second has."""
     cdef const IdPair* a = pairs_in(first)
     cdef const IdPair* b = pairs_in(second)
-    cdef const IdPair* a_end = a + first.shape[0]
-    cdef const IdPair* b_end = b + second.shape[0]
-    if b == b_end or a == a_end:
-        return pairs_from(b, b_end - b) if keeps_second and a == a_end else pairs_from(a, a_end - a)
-    cdef IdPair* kept = <IdPair*>allocate(first.shape[0] + keeps_second * second.shape[0] + 1,
-                                          sizeof(IdPair))
-    cdef IdPair* out = kept
+    cdef Py_ssize_t a_count = first.shape[0], b_count = second.shape[0]
+    cdef Py_ssize_t i = 0, j = 0, common = 0
+    cdef IdPair* only_a = <IdPair*>allocate(a_count + b_count, sizeof(IdPair))
+    cdef IdPair* only_b = only_a + a_count
     cdef int64_t order
+    while i < a_count and j < b_count:  # every row is written, and a common one is written over
+        order = pair_order(a + i, b + j)
+        only_a[i - common], only_b[j - common] = a[i], b[j]
+        i, j, common = i + (order <= 0), j + (order >= 0), common + (order == 0)
+    memcpy(only_a + i - common, a + i, (a_count - i) * sizeof(IdPair))
+    memcpy(only_b + j - common, b + j, (b_count - j) * sizeof(IdPair))
     try:
-        while a < a_end and b < b_end:  # every row is written, and only some are kept
-            order = pair_order(a, b)
-            out[0] = (b if keeps_second and order > 0 else a)[0]
-            out += (order < 0) | (keeps_second & (order > 0))
-            a, b = a + (order <= 0), b + (order >= 0)
-        if keeps_second and b < b_end:
-            a, a_end = b, b_end
-        memcpy(out, a, (a_end - a) * sizeof(IdPair))
-        return pairs_from(kept, (out - kept) + (a_end - a))
+        return pairs_from(only_a, a_count - common), pairs_from(only_b, b_count - common)
     finally:
-        free(kept)
+        free(only_a)
 
 
 cdef inline cnp.ndarray pairs_without(cnp.ndarray pairs, cnp.ndarray others):
-    """Always a new array."""
-    return merged_pairs(pairs, others, False)
+    return differences(pairs, others)[0]
 
 
-cdef inline cnp.ndarray pairs_toggled(cnp.ndarray pairs, cnp.ndarray others):
+cdef cnp.ndarray pairs_toggled(cnp.ndarray pairs, cnp.ndarray others):
     """The symmetric difference. It may be one of the two arrays itself."""
     if pairs.shape[0] == 0 or others.shape[0] == 0:
         return pairs if others.shape[0] == 0 else others
-    return merged_pairs(pairs, others, True)
+    cdef const IdPair* a = pairs_in(pairs)
+    cdef const IdPair* b = pairs_in(others)
+    cdef Py_ssize_t a_count = pairs.shape[0], b_count = others.shape[0], i = 0, j = 0, kept = 0
+    cdef IdPair* merged = <IdPair*>allocate(a_count + b_count, sizeof(IdPair))
+    cdef int64_t order
+    while i < a_count or j < b_count:
+        order = -1 if j == b_count else 1 if i == a_count else pair_order(a + i, b + j)
+        merged[kept] = a[i] if order < 0 else b[j]
+        i, j, kept = i + (order <= 0), j + (order >= 0), kept + (order != 0)
+    try:
+        return pairs_from(merged, kept)
+    finally:
+        free(merged)
 
 
 cdef Py_ssize_t sort_distinct(int64_t* values, cnp.npy_intp count) except -1:

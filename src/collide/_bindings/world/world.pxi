@@ -7,22 +7,23 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 
 from collide._engine.base.memory cimport Buffer, new_buffer
-from collide._engine.base.platform cimport add_atomically
+from collide._engine.base.platform cimport load_count
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport Motion
+from collide._engine.cast.ray_passes cimport RayOptions
 from collide._engine.cast.raycast cimport Hit, Ray
 from collide._engine.cast.rotating_toi cimport next_step
 from collide._engine.cast.sweep cimport find_impact
 from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.index.proxies cimport Proxy, proxy_at
 from collide._engine.overlap.rule cimport Rule, rule_of
+from collide._engine.scene.rays cimport find_all_on_ray, scene_raycast
+from collide._engine.scene.scene cimport Scene, shape_scene, world_scene
 from collide._engine.shape.geom cimport Geom
 from collide._engine.world.entry cimport Entry, can_pose, new_object
 from collide._engine.world.hits cimport note_step
-from collide._engine.world.queries cimport (
-    find_all_on_ray, find_first_on_ray, find_hits, find_nearest,
-)
+from collide._engine.world.queries cimport find_hits, find_nearest
 from collide._engine.world.scope cimport Scope
 from collide._engine.world.store cimport (
     Store, close_store, compact_if_due, copy_store, entry_at, expect_casts, refresh_indexes,
@@ -84,14 +85,14 @@ cdef class World:
     cdef int lock(self) except -1:
         cdef int64_t thread = PyThread_get_thread_ident()
         # A signal handler or a finaliser can get here in the middle of another call.
-        if add_atomically(&self.owner, 0) == thread:
+        if load_count(&self.owner) == thread:
             raise RuntimeError("the world is in the middle of another call on this thread")
         self.mutex.acquire()
-        add_atomically(&self.owner, thread)
+        self.owner = thread
         return 0
 
     cdef void unlock(self) noexcept:
-        add_atomically(&self.owner, -<int64_t>PyThread_get_thread_ident())
+        self.owner = 0
         self.mutex.release()
 
     def add(self, shapes, group=1, mask=ALL, static=False, x=0, y=0, angle=0, *, one_way=None):
@@ -313,6 +314,8 @@ cdef class World:
         try:
             for i in range(cnp.PyArray_SIZE(batch.ignored)):
                 check_ignored(&self.store, ignored[i])
+            if batch.is_cast:
+                expect_casts(&self.store, batch.size)
             refresh_indexes(&self.store)
             batch.scope.store = &self.store
             return batch.answer(threads)
@@ -338,44 +341,64 @@ cdef class World:
             free(ids.items)
 
     def raycast(self, origin, direction, max_distance=float("inf"), mask=ALL, ignore=None, *,
-                workers=1):
+                solid=True, min_distance=0, workers=1):
         """As `collide.raycast`, with the id that was hit as `index`."""
-        cdef Scope scope
+        cdef RayOptions options = read_ray_options(solid, min_distance)
+        cdef Scene scene = shape_scene(NULL)
         cdef Ray ray
         cdef Hit hit
         cdef double limit
         if not read_ray(origin, direction, max_distance, &ray, &limit):
-            return self.answer(ray_batch(ray_operands(origin, direction, max_distance), False,
-                                         mask, ignore), workers)
+            return self.answer(ray_batch(ray_operands(origin, direction, max_distance), options,
+                                         False, mask, ignore), workers)
         check_workers(workers)
-        self.lock_scope(&scope, mask, ignore)
+        self.lock_scope(&scene.scope, mask, ignore, True)
         try:
-            find_first_on_ray(&scope, &ray, limit, &hit)
+            scene_raycast(&scene, &ray, limit, options, &hit)
         finally:
             self.unlock()
         return single_cast(RayHit, &hit)
 
-    def raycast_all(self, origin, direction, max_distance=float("inf"), mask=ALL, ignore=None):
+    def raycast_all(self, origin, direction, max_distance=float("inf"), mask=ALL, ignore=None, *,
+                    solid=True, min_distance=0):
         """A list with the first RayHit on each object along the ray, nearest first.
 
         For arrays: the index of each hit's ray, and the flat RayHits.
         """
+        cdef RayOptions options = read_ray_options(solid, min_distance)
+        cdef Scene scene = shape_scene(NULL)
         cdef Buffer hits = new_buffer()
-        cdef Scope scope
         cdef Ray ray
         cdef double limit
         if not read_ray(origin, direction, max_distance, &ray, &limit):
-            return self.answer(ray_batch(ray_operands(origin, direction, max_distance), True,
-                                         mask, ignore), 1)
-        self.lock_scope(&scope, mask, ignore)
+            return self.answer(ray_batch(ray_operands(origin, direction, max_distance), options,
+                                         True, mask, ignore), 1)
+        self.lock_scope(&scene.scope, mask, ignore, True)
         try:
             try:
-                find_all_on_ray(&scope, &ray, limit, &hits)
+                find_all_on_ray(&scene, &ray, limit, options, &hits)
             finally:
                 self.unlock()
             return casts_from(RayHit, &hits)
         finally:
             free(hits.items)
+
+    def scan(self, x, y, angle, beams, max_distance=float("inf"), mask=ALL, ignore=None, *,
+             workers=1):
+        """As `collide.scan`, with an id to `ignore` for each pose."""
+        cdef int threads = check_workers(workers)
+        cdef Scan task = Scan()
+        cdef Py_ssize_t row
+        cdef Scope scope
+        task.read(x, y, angle, beams, max_distance, ignore, 0)
+        self.lock_scope(&scope, mask, None)
+        try:
+            for row in range(task.count):
+                check_ignored(&self.store, task.poses[row].ignored)
+            task.scene = world_scene(&scope)
+            return task.distances(threads)
+        finally:
+            self.unlock()
 
     def sweep(self, shape, motion, mask=ALL, ignore=None, *, turn=0, pivot=None,
               stop_at_penetration=True, workers=1):
@@ -389,7 +412,7 @@ cdef class World:
         path.stops_at_penetration = stop_at_penetration
         check_workers(workers)
         cdef Shape mover = as_single(shape, "shape")
-        self.lock_scope(&scope, mask, ignore)
+        self.lock_scope(&scope, mask, ignore, True)
         try:
             find_impact(&scope, &mover.geom, path, &hit)
         finally:

@@ -91,6 +91,8 @@ class World:
         mask: Integer = ...,
         ignore: Integer | None = None,
         *,
+        solid: bool = True,
+        min_distance: Number = 0,
         workers: Integer = 1,
     ) -> RayHit | None: ...
     @overload
@@ -102,6 +104,8 @@ class World:
         mask: Integer = ...,
         ignore: _Integers | None = None,
         *,
+        solid: bool = True,
+        min_distance: Number = 0,
         workers: Integer = 1,
     ) -> RayHits: ...
     @overload
@@ -112,6 +116,9 @@ class World:
         max_distance: Number = ...,
         mask: Integer = ...,
         ignore: Integer | None = None,
+        *,
+        solid: bool = True,
+        min_distance: Number = 0,
     ) -> list[RayHit]: ...
     @overload
     def raycast_all(
@@ -121,6 +128,9 @@ class World:
         max_distance: Numbers = ...,
         mask: Integer = ...,
         ignore: _Integers | None = None,
+        *,
+        solid: bool = True,
+        min_distance: Number = 0,
     ) -> tuple[Ints, RayHits]: ...
     @overload
     def sweep(
@@ -148,6 +158,18 @@ class World:
         stop_at_penetration: bool = True,
         workers: Integer = 1,
     ) -> SweepHits: ...
+    def scan(
+        self,
+        x: Numbers,
+        y: Numbers,
+        angle: Numbers,
+        beams: ArrayLike,
+        max_distance: Numbers = ...,
+        mask: Integer = ...,
+        ignore: _Integers | None = None,
+        *,
+        workers: Integer = 1,
+    ) -> Floats: ...
     def nearest(
         self,
         shape: _ShapeLike | ShapeArray,

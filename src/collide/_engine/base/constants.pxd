@@ -250,3 +250,23 @@ cdef enum:
     # A step leaves the broad phase for the filtered index once it has dropped this many candidates
     # for each mover.
     FILTERED_PER_OBJECT = 32
+# Scans and batches of casts.
+
+cdef extern from * nogil:
+    # Past the next two bounds, a scan asks the exact ray kernel.
+    #
+    # An edge is seen end on if its line passes the sensor within this share of its distance. Short
+    # of that, a depth on it is right to about 1e-10 of itself.
+    const double END_ON "1e-6"
+    # A sensor is near a circle if its tangent's square is under this share of the centre's. Short
+    # of that, the tangent's bearing is right to within BEARING_SLACK.
+    const double NEAR_CIRCLE "1e-5"
+
+    # A batch of sweeps grows each mover's box by this share of its coordinates when it lists what
+    # is in the way. That is more than a sweep's own search allows.
+    const double SHORTLIST_SLACK "1e-10"
+
+
+cdef enum:
+    # In one scan: far above any sensor's, and it keeps a gap between beams wider than rounding.
+    MAX_BEAMS = 10000000

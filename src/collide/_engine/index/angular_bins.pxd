@@ -65,21 +65,31 @@ cdef inline int rays_between(const AngularBins* bins, double first, double last,
     return count
 
 
-cdef inline int rays_toward(const AngularBins* bins, AABB b, unsigned char* rays) noexcept nogil:
-    """Lists the rays that may meet the box, and returns how many. `rays` needs a spare place."""
-    b = grown(shifted(b, negated(bins.origin)),
-              INDEX_SLACK * (magnitude(b) + largest(bins.origin)) + MIN_EXTENT)
-    if box_holds(b, point_box(vec(0, 0))):
-        return rays_between(bins, 0, 4, rays)
+cdef inline AABB box_seen_from(AABB b, Vec origin) noexcept nogil:
+    """Moved so that the origin is at (0, 0), and grown by more than that rounds."""
+    return grown(shifted(b, negated(origin)),
+                 INDEX_SLACK * (magnitude(b) + largest(origin)) + MIN_EXTENT)
+
+
+cdef inline void find_silhouette(AABB b, Vec* first, Vec* last) noexcept nogil:
+    """The outermost corners, counter-clockwise, as seen from (0, 0), which must be outside."""
     cdef bint above = b.min_y > 0, below = b.max_y < 0, right = b.min_x > 0, left = b.max_x < 0
     cdef double near_x = b.min_x if right else b.max_x, near_y = b.min_y if above else b.max_y
-    # The two corners on the box's silhouette, counter-clockwise.
-    cdef double first = bearing_of(vec(b.max_x if above else b.min_x if below else near_x,
-                                       b.min_y if right else b.max_y if left else near_y))
-    cdef double last = bearing_of(vec(b.min_x if above else b.max_x if below else near_x,
-                                      b.max_y if right else b.min_y if left else near_y))
-    if not right or above or below:
-        return rays_between(bins, first, last, rays)
+    first[0] = vec(b.max_x if above else b.min_x if below else near_x,
+                   b.min_y if right else b.max_y if left else near_y)
+    last[0] = vec(b.min_x if above else b.max_x if below else near_x,
+                  b.max_y if right else b.min_y if left else near_y)
+
+
+cdef inline int rays_toward(const AngularBins* bins, AABB b, unsigned char* rays) noexcept nogil:
+    """Lists the rays that may meet the box, and returns how many. `rays` needs a spare place."""
+    cdef Vec first, last
+    b = box_seen_from(b, bins.origin)
+    if box_holds(b, point_box(vec(0, 0))):
+        return rays_between(bins, 0, 4, rays)
+    find_silhouette(b, &first, &last)
+    if not (b.min_x > 0 and b.min_y <= 0 <= b.max_y):
+        return rays_between(bins, bearing_of(first), bearing_of(last), rays)
     # The box lies across bearing 0, so its span is in two parts.
-    cdef int count = rays_between(bins, first, 4, rays)
-    return count + rays_between(bins, 0, last, rays + count)
+    cdef int count = rays_between(bins, bearing_of(first), 4, rays)
+    return count + rays_between(bins, 0, bearing_of(last), rays + count)

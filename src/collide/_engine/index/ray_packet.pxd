@@ -15,6 +15,7 @@ from collide._engine.index.ray_grid cimport DDA, RayGrid, dda_continues, next_ce
 cdef enum:
     PACKET_SIZE = 128
     VISITS = 16  # nodes visited at a time; each can leave a cursor's stack of others waiting
+    MAX_PACKET_CANDIDATES = 4 * VISITS + 4
 
 
 cdef struct Visit:
@@ -37,7 +38,7 @@ cdef struct RayPacket:
     int active_count
     Visit waiting[PACKET_SIZE + VISITS * STACK_SIZE]
     int waiting_count
-    PacketCandidate candidates[4 * VISITS + 4]
+    PacketCandidate candidates[MAX_PACKET_CANDIDATES]
 
 
 cdef inline void start_packet(RayPacket* packet, const RayGrid* grid) noexcept nogil:

@@ -5,7 +5,8 @@ from libc.stdint cimport int64_t
 
 from collide._engine.base.aabb cimport magnitude
 from collide._engine.base.constants cimport MAX_ANGLE, MAX_MAGNITUDE
-from collide._engine.base.memory cimport allocate
+from collide._engine.base.memory cimport CACHE_LINE, allocate
+from collide._engine.base.platform cimport prefetch
 from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.shared cimport Shared, drop_owner
 from collide._engine.base.vec cimport Vec, largest
@@ -33,6 +34,13 @@ cdef struct Entry:
 cdef inline void empty_entry(Shared* entry) noexcept nogil:
     release(&(<Entry*>entry).base)
     release(&(<Entry*>entry).placed)
+
+
+cdef inline void prefetch_entry(const Entry* entry) noexcept nogil:
+    """Starts to load what a move reads and writes."""
+    cdef int line
+    for line in range(8):
+        prefetch(<char*>entry + line * CACHE_LINE)
 
 
 cdef inline Entry new_object(Pose pose, CollisionFilter filter, bint is_static,

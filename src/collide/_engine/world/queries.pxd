@@ -8,9 +8,6 @@ from collide._engine.base.constants cimport MAX_MAGNITUDE
 from collide._engine.base.memory cimport Buffer, append
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport sign, vec
-from collide._engine.cast.raycast cimport (
-    Hit, Ray, cast_ray, finish_ray, no_hit, ray_probe, search_limit,
-)
 from collide._engine.distance.neighbours cimport (
     Neighbours, can_have_neighbours, neighbour_reach, offer_neighbour, sort_neighbours,
     start_neighbours,
@@ -32,12 +29,6 @@ cdef inline int compare_ids(const void* first, const void* second) noexcept nogi
     return sign((<const int64_t*>first)[0] - (<const int64_t*>second)[0])
 
 
-cdef inline int compare_cast_hits(const void* first, const void* second) noexcept nogil:
-    cdef const Hit* a = <const Hit*>first
-    cdef const Hit* b = <const Hit*>second
-    return sign(a.reached - b.reached) or sign(a.index - b.index)
-
-
 cdef inline int find_hits(const Scope* scope, const Geom* shape, Rule rule,
                           Buffer* ids) except -1 nogil:
     """Appends the ids in rising order."""
@@ -51,39 +42,6 @@ cdef inline int find_hits(const Scope* scope, const Geom* shape, Rule rule,
             (<int64_t*>append(ids, 1, sizeof(int64_t)))[0] = entry.id
     if ids.count > first + 1:
         qsort(<int64_t*>ids.items + first, ids.count - first, sizeof(int64_t), compare_ids)
-    return 0
-
-
-cdef inline int find_first_on_ray(const Scope* scope, const Ray* ray, double limit,
-                                  Hit* hit) except -1 nogil:
-    cdef const Entry* entry
-    cdef DynamicCursor cursor
-    hit[0] = no_hit(limit)
-    start_in_scope(&cursor, scope)
-    seek_by_probe(&cursor, ray_probe(ray))
-    while (entry := next_in_scope(&cursor, scope, search_limit(hit))) != NULL:
-        cast_ray(&entry.placed, ray, entry.id, hit)
-    finish_ray(ray, hit)
-    return 0
-
-
-cdef inline int find_all_on_ray(const Scope* scope, const Ray* ray, double limit,
-                                Buffer* hits) except -1 nogil:
-    """Appends the first hit on each object, nearest first."""
-    cdef Py_ssize_t first = hits.count
-    cdef Hit miss = no_hit(limit), hit
-    cdef const Entry* entry
-    cdef DynamicCursor cursor
-    start_in_scope(&cursor, scope)
-    seek_by_probe(&cursor, ray_probe(ray))
-    while (entry := next_in_scope(&cursor, scope, search_limit(&miss))) != NULL:
-        hit = miss
-        cast_ray(&entry.placed, ray, entry.id, &hit)
-        if hit.index >= 0:
-            finish_ray(ray, &hit)
-            (<Hit*>append(hits, 1, sizeof(Hit)))[0] = hit
-    if hits.count > first + 1:
-        qsort(<Hit*>hits.items + first, hits.count - first, sizeof(Hit), compare_cast_hits)
     return 0
 
 

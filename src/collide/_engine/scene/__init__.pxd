@@ -1,0 +1,1 @@
+# A compound or a world, as one source of candidates for the queries that search many shapes.

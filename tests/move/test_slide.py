@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 from support.cast_checks import FRAMES, any_heading, heading
 from support.generators import pick, seeded, tile_cells
+from support.movers import MOVERS, slop_of
 
 import collide
 from collide import (
-    OBB,
-    Capsule,
-    Circle,
     Compound,
     Point,
     Polygon,
@@ -22,20 +20,7 @@ from collide import (
     intersects,
 )
 
-# Each reaches 0.25 below and to the right of (0, 0), unless it has no extent that way.
-WALKERS = {
-    "box": Rect(-0.25, -0.25, 0.5, 0.5),
-    "ball": Circle(0, 0, 0.25),
-    "capsule": Capsule(0, -0.125, 0, 0.125, 0.125),
-    "diamond": Polygon([(0, -0.25), (0.25, 0), (0, 0.25), (-0.25, 0)]),
-    "tilted": OBB(0, 0, 0.5, 0.3, 0.4),
-    "arch": Polygon([(-0.25, -0.25), (0, 0), (0.25, -0.25), (0.2, 0.25), (-0.2, 0.25)]),
-    "cart": Compound([Circle(-0.125, -0.125, 0.125), Rect(0, -0.25, 0.25, 0.4)]),
-    "stick": Segment(0, -0.25, 0, 0.25),
-    "plank": Segment(-0.25, 0, 0.25, 0),
-    "point": Point(0, 0),
-}
-BOX = WALKERS["box"]
+BOX = MOVERS["box"]
 SIDE = 12
 
 XS = range(-20, 20)
@@ -81,26 +66,21 @@ def assert_never_in_a_wall(shape, places, walls, angle=0):
     assert not stuck.any(), (stuck.sum(), stuck.argmax(), places[stuck.argmax()].tolist())
 
 
-def slop_of(shape):
-    min_x, min_y, max_x, max_y = shape.bounds
-    return min(max_x - min_x, max_y - min_y) / 1024
-
-
 def assert_never_past_the_slop(shape, places, walls):
     """By chance, a few steps find a squeeze that is under it."""
     found = collide.contact(Compound(walls), shape.at(*places.T))
     assert found.depth.max() <= slop_of(shape) and np.count_nonzero(found.depth) <= 2
 
 
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_a_million_steps_never_end_in_a_wall_or_outside(name):
     """Ten walkers take 100,000 each."""
     rng = seeded("walk", name)
     for _ in range(4):
         walls, motions = level_with_slopes(rng), random_motions(rng, 25_000)
-        places = walk(*world_with(walls, WALKERS[name], 1.5, 1.5), motions)
-        slop = slop_of(WALKERS[name])
-        assert_never_past_the_slop(WALKERS[name], places, walls)
+        places = walk(*world_with(walls, MOVERS[name], 1.5, 1.5), motions)
+        slop = slop_of(MOVERS[name])
+        assert_never_past_the_slop(MOVERS[name], places, walls)
         assert ((places >= 1) & (places <= SIDE - 1)).all()
         steps, lengths = np.diff(places, axis=0), np.hypot(*motions[1:].T)
         further, backward = np.hypot(*steps.T) - lengths, -(steps * motions[1:]).sum(axis=1)
@@ -111,13 +91,13 @@ def test_a_million_steps_never_end_in_a_wall_or_outside(name):
 
 
 @pytest.mark.parametrize(("scale", "offset"), FRAMES)
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_a_turned_level_in_any_unit_and_place(name, scale, offset):
     rng = seeded("turned walk", name, scale, offset)
     angle = rng.uniform(-3, 3)
     turned = np.array([heading(angle), heading(angle + math.pi / 2)]) * scale
     walls = [wall.at(offset, offset, angle, scale) for wall in level_with_slopes(rng)]
-    shape = WALKERS[name].at(scale=0.93 * scale)  # so that no gap fits it to within rounding
+    shape = MOVERS[name].at(scale=0.93 * scale)  # so that no gap fits it to within rounding
     world, walker = world_with(walls, shape, *((1.5, 1.5) @ turned + offset), angle)
     places = walk(world, walker, random_motions(rng, 1500) @ turned)
     assert_never_in_a_wall(shape, places, walls, angle)
@@ -125,7 +105,7 @@ def test_a_turned_level_in_any_unit_and_place(name, scale, offset):
     assert ((in_level > 0.999) & (in_level < SIDE - 0.999)).all()
 
 
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_nothing_leaves_a_room_of_lines(name):
     rng = seeded("line room", name)
     ring = np.array(
@@ -136,49 +116,49 @@ def test_nothing_leaves_a_room_of_lines(name):
         corners = room.vertices
         sides = collide.Segments(np.c_[corners, np.roll(corners, 1, axis=0)])
         for walls in (sides, Polyline([*corners, corners[0]])):
-            places = walk(*world_with(walls, WALKERS[name], 0, 0), random_motions(rng, 3000))
+            places = walk(*world_with(walls, MOVERS[name], 0, 0), random_motions(rng, 3000))
             assert intersects(collide.Points(places), room).all()
             assert (np.ptp(places[-300:], axis=0) > 1).all(), "it got stuck"
 
 
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_nothing_leaves_a_room_of_both_tiles_and_lines(name):
     """Right on a tile's face, a point would also be on the line that carries on from it."""
     rng = seeded("mixed room", name)
     for _ in range(6):
         side = [pick(rng, (Rect(x, -3, 1, 1), Segment(x, -2, x + 1, -2))) for x in range(-2, 2)]
         walls = [wall.at(angle=k * math.pi / 2) for wall in side for k in range(4)]
-        places = walk(*world_with(walls, WALKERS[name], 0, 0), random_motions(rng, 2000))
+        places = walk(*world_with(walls, MOVERS[name], 0, 0), random_motions(rng, 2000))
         assert np.abs(places).max() <= 2 + 1e-12
         assert (np.ptp(places[-300:], axis=0) > 1).all(), "it got stuck"
 
 
 @pytest.mark.parametrize("floor", FLOORS)
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_walking_under_gravity_does_not_catch_on_seams(name, floor):
     rng = seeded("gravity", name, floor)
-    height = -WALKERS[name].bounds[1]
+    height = -MOVERS[name].bounds[1]
     for angle in (0, math.pi / 2, 0.3, -2):
         turned = np.array([heading(angle), heading(angle + math.pi / 2)])
         walls = [wall.at(angle=angle) for wall in rng.permutation(np.array(FLOORS[floor], object))]
         for step in ((0.25, -0.125), (-0.25, -0.125), (0.125, -1), (-0.125, -1), (0.1, -0.01)):
             start = (0, height - step[1])
-            world, walker = world_with(walls, WALKERS[name], *start @ turned, angle)
+            world, walker = world_with(walls, MOVERS[name], *start @ turned, angle)
             places = walk(world, walker, np.tile(step @ turned, (40, 1))) @ turned.T
             expected = np.c_[step[0] * np.arange(1, 41), np.full(40, height)]
             assert np.allclose(places, expected, 0, 1e-9), (angle, step)
 
 
 @pytest.mark.parametrize("floor", FLOORS)
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_a_motion_straight_into_a_surface_moves_nothing(name, floor):
     for angle in (0, 0.3, -2):
         walls, down = [wall.at(angle=angle) for wall in FLOORS[floor]], heading(angle - math.pi / 2)
         for along in (0, 0.25, 0.3):
             start = along * heading(angle) - down
-            world, walker = world_with(walls, WALKERS[name], *start, angle)
+            world, walker = world_with(walls, MOVERS[name], *start, angle)
             places = walk(world, walker, np.tile(2 * down, (30, 1)))
-            assert np.allclose(places, start + down * (1 + WALKERS[name].bounds[1]), 0, 1e-12)
+            assert np.allclose(places, start + down * (1 + MOVERS[name].bounds[1]), 0, 1e-12)
             assert (places[5:] == places[5]).all()
 
 
@@ -186,7 +166,7 @@ def test_a_motion_straight_into_a_surface_moves_nothing(name, floor):
 def test_it_lands_exactly_on_a_floor_and_a_wall(name):
     rng = seeded("exact landing", name)
     for _ in range(300):
-        shape = WALKERS[name].at(scale=pick(rng, (1, 4, 60)))
+        shape = MOVERS[name].at(scale=pick(rng, (1, 4, 60)))
         x, y = rng.choice([0, 1, -1, -4, 16, 1000], 2)
         walls = [Rect(x - 1e4, y - 1, 2e4, 1), Rect(x, y, 1, 64)]
         corner = (x - shape.bounds[2], y - shape.bounds[1])
@@ -195,11 +175,11 @@ def test_it_lands_exactly_on_a_floor_and_a_wall(name):
         assert world.step().began.tolist() == [[0, walker], [1, walker]]
 
 
-@pytest.mark.parametrize("name", [name for name in WALKERS if name not in ("plank", "point")])
+@pytest.mark.parametrize("name", [name for name in MOVERS if name not in ("plank", "point")])
 def test_it_touches_the_floor_at_every_step_if_any_position_would(name):
     rng = seeded("grounded", name)
     for _ in range(100):
-        shape, level = WALKERS[name].at(scale=rng.uniform(0.1, 9)), pick(rng, (0, 1, 0.1, -7.3))
+        shape, level = MOVERS[name].at(scale=rng.uniform(0.1, 9)), pick(rng, (0, 1, 0.1, -7.3))
         floor = Compound([Rect(x, level, 1, -1) for x in XS])
         rest = level - shape.bounds[1]
         placed = shape.at(0.5, rest + np.arange(-4, 5) * math.ulp(rest))
@@ -213,14 +193,14 @@ def test_it_touches_the_floor_at_every_step_if_any_position_would(name):
 
 
 @pytest.mark.parametrize("opening", [0.2, 1, math.pi / 2, 2.5, 3])
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_it_comes_to_rest_in_a_corner(name, opening):
     rng = seeded("corner", name, opening)
     for angle in (0, *rng.uniform(-3, 3, 4)):
         walls = [Rect(-1, -1, 30, 1).at(angle=angle), Rect(-1, 0, 30, 1).at(angle=angle + opening)]
         middle = angle + opening / 2
         push = -heading(middle + rng.uniform(-0.4, 0.4) * (math.pi - opening))
-        world, walker = world_with(walls, WALKERS[name], *5 * heading(middle))
+        world, walker = world_with(walls, MOVERS[name], *5 * heading(middle))
         walk(world, walker, np.tile(50 * push, (60, 1)))
         places = walk(world, walker, np.tile(push, (20, 1)))
         assert np.ptp(places, axis=0).max() < 1e-12
@@ -244,7 +224,7 @@ def test_a_slope_takes_the_share_of_the_motion_along_it():
 def test_it_runs_down_a_corridor_that_fits_exactly(name):
     walls = [Rect(x, y, 1, 1) for x in XS for y in (-1.25, 0.25)]
     for push in (0, 0.5, -0.5):
-        world, walker = world_with(walls, WALKERS[name], 0, 0)
+        world, walker = world_with(walls, MOVERS[name], 0, 0)
         places = walk(world, walker, np.tile((0.25, push), (40, 1)))
         assert np.allclose(places[-1], (10, 0), 0, 1e-9)
 
@@ -254,7 +234,7 @@ def test_it_runs_down_a_corridor_that_fits_exactly(name):
 def test_it_runs_down_a_corridor_that_fits_but_for_rounding(name, angle):
     walls = [Rect(x, y, 1, 1).at(0.3, 0.7, angle, 0.1) for x in XS for y in (-1.25, 0.25)]
     for push in (0, 0.5, -0.5):
-        world, walker = world_with(walls, WALKERS[name].at(scale=0.1), 0.3, 0.7, angle)
+        world, walker = world_with(walls, MOVERS[name].at(scale=0.1), 0.3, 0.7, angle)
         places = walk(world, walker, np.tile(0.005 * heading(angle + push), (300, 1)))
         assert np.allclose(places[-1] - (0.3, 0.7), 1.5 * math.cos(push) * heading(angle), 0, 1e-9)
 
@@ -274,7 +254,7 @@ def test_a_point_never_works_its_way_into_the_seam_at_the_top_of_a_ramp():
         axes = np.array([heading(angle), heading(angle + math.pi / 2)])
         walls = [Polygon([(2, 10), (3, 10), (3, 10.5)]), Rect(3, 10, 1, 1)]
         walls = [wall.at(angle=angle) for wall in walls]
-        world, walker = world_with(walls, WALKERS["point"], 0, 0)
+        world, walker = world_with(walls, MOVERS["point"], 0, 0)
         for x, y, slant in rng.uniform((-5e-14, 0, -9), (0, 2e-14, -1), (100, 3)):
             world.move(walker, *(3 + x, 10.5 + y) @ axes)
             position = world.slide(walker, (10**slant, -1) @ axes).position
@@ -285,15 +265,15 @@ def test_a_point_never_works_its_way_into_the_seam_at_the_top_of_a_ramp():
 
 def test_a_wedge_names_each_wall_once():
     walls = [Rect(-1, -9, 1, 18), Polygon([(0, 0), (9, 0), (9, 9)])]
-    world, walker = world_with(walls, WALKERS["ball"], 0.5, 3)
+    world, walker = world_with(walls, MOVERS["ball"], 0.5, 3)
     assert [hit.index for hit in world.slide(walker, (-3, -9)).hits] == [0, 1]
 
 
-@pytest.mark.parametrize("name", WALKERS)
+@pytest.mark.parametrize("name", MOVERS)
 def test_it_first_frees_an_object_that_starts_overlapped(name):
     rng = seeded("free", name)
     walls = level_with_slopes(rng)
-    world, walker = world_with(walls, WALKERS[name], 0, 0)
+    world, walker = world_with(walls, MOVERS[name], 0, 0)
     for x, y in [*rng.uniform(0, SIDE, (100, 2)), *rng.integers(0, 2 * SIDE, (100, 2)) / 2]:
         world.move(walker, x, y)
         way_out = collide.contact(Compound(walls), world.shape(walker))
@@ -347,7 +327,7 @@ def test_the_order_of_walls_with_the_same_bounds_does_not_pick_the_way_out():
     square = [(0, 0), (1, 0), (1, 1), (0, 1)]
     walls = [Polygon(square[:k] + square[k + 1 :]) for k in range(4)]
     rng = seeded("ties")
-    for walker in (BOX, WALKERS["ball"], WALKERS["point"]):
+    for walker in (BOX, MOVERS["ball"], MOVERS["point"]):
         ends = set()
         for _ in range(30):
             world, mover = world_with([walls[k] for k in rng.permutation(4)], walker, 0.5, 0.5)

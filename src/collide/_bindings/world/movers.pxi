@@ -129,7 +129,7 @@ cdef cnp.ndarray read_motions(object motion, tuple shape):
     motions = real_array(motion, "motion")
     if np.shape(motions)[-1:] != (2,):
         raise ValueError(f"motion must have the shape (..., 2), not {np.shape(motions)}")
-    motions = spread(motions, "motion", (*shape, 2))
+    motions = spread(motions, "motion", (*shape, 2)).reshape((*shape, 2))
     if not (np.abs(motions) <= MAX_MAGNITUDE).all():
         name_bad_number(numbers_operand(motions, "motion", 2, partial(check_point, "motion")))
     return motions

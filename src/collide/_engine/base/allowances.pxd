@@ -31,12 +31,15 @@ cdef extern from * nogil:
     const double PARALLEL "(16 * 1.1102230246251565e-16)"
     # A share of a motion or of a unit vector below this is only rounding.
     const double NEGLIGIBLE "1e-9"
-    # A turning sweep stops within this share of the mover's size. The documented gap is ten times it.
+    # A turning sweep stops within this share of the mover's size. The documented gap is ten times
+    # it.
     const double TURNING_GAP "1e-10"
     # The work of a turning sweep grows with the number of revolutions.
     const double MAX_TURN "1e4"
     # The slop is this share of a mover's shorter side. A ledge or a squeeze under it is noise.
     const double SLOP "(1 / 1024.0)"
+    # The sine of an angle that is too low to take a mover past the slop within a few slops' way.
+    const double SLIGHT_SLANT "0.05"
     # A push-out of noise may be this many times its depth, as in a notch of 7 degrees.
     const double MAX_NOISE_PUSH "16.0"
 

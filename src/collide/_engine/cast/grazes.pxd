@@ -1,8 +1,9 @@
 # Stops a piece with no width where it would slip through a seam.
 #
-# To graze a piece is no hit, and a path down a seam only grazes. So does a path through the joint of
-# two lines, or through the place where a corner rests on a floor. What gives them away is a neighbour
-# on the other side of the path. Wherever a graze begins, the pairs that touch there are asked for one.
+# To graze a piece is no hit, and a path down a seam only grazes. So does a path through the joint
+# of two lines, or through the place where a corner rests on a floor. What gives them away is a
+# neighbour on the other side of the path. Wherever a graze begins, the pairs that touch there are
+# asked for one.
 
 from libc.math cimport INFINITY, fabs
 
@@ -97,7 +98,8 @@ cdef inline bint is_other_half(const Touches* touches, const Touch* own, Graze g
 
 cdef inline int is_pinched(const Touches* touches, const Touch* own, Graze graze, Vec forward,
                            long long* index) except -1 nogil:
-    """`touches` are those where the graze begins. It lowers `index` to a pair that begins with it."""
+    """`touches` are those where the graze begins. It lowers `index` to a pair that begins with it.
+    """
     cdef double tolerance = touches.tolerance
     cdef bint mover_is_narrow = has_no_width(own.pair.moving, forward, tolerance)
     cdef bint target_is_narrow = has_no_width(own.pair.fixed, forward, tolerance)
@@ -134,7 +136,8 @@ cdef inline double backing_off(const Pair* pair, Vec forward, double tolerance) 
 cdef inline int stop_if_pinched(const Encounter* encounter, const Motion* motion,
                                 const Minkowski* difference, double limit, Touches* touches,
                                 TimeOfImpact* impact) except -1 nogil:
-    """For the impact's pair, which the path grazes. Returns whether it is stopped within the limit."""
+    """For the impact's pair, which the path grazes. Returns whether it is stopped within the limit.
+    """
     cdef double tolerance = difference.tolerance
     cdef Vec forward = motion.forward
     cdef Touch own

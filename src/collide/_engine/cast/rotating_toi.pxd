@@ -22,7 +22,9 @@ from collide._engine.base.vec cimport (
 )
 from collide._engine.cast.linear_toi cimport CLEAR, IMPACT, is_flat
 from collide._engine.cast.motion cimport Motion, TimeOfImpact, list_touches_on_the_way, velocity_at
-from collide._engine.contact.encounter cimport Encounter, Touches, close_touches, open_touches
+from collide._engine.contact.encounter cimport (
+    Encounter, Pair, Touches, close_touches, depth_along, open_touches,
+)
 from collide._engine.contact.faces cimport is_open_along
 from collide._engine.contact.manifold cimport Manifold, furthest, set_points, tolerance_for
 from collide._engine.contact.minkowski cimport (
@@ -287,7 +289,7 @@ cdef inline double step_along_any_side(const Advancement* state, Step step, Sepa
     """Corner to corner, the nearest features do not tell which side the pieces will part by."""
     cdef Minkowski difference = minkowski_difference(state.target, state.now, state.sides)
     cdef bint is_line = is_flat(&difference, difference.sides[0].normal)
-    cdef double allowed = 0
+    cdef double allowed = 0, long_enough = step.rest / 16
     cdef Separation axis
     cdef int sides_near = 0, i
     # Right on a line, a point is on neither side of it, so it can leave only by an end.
@@ -300,9 +302,29 @@ cdef inline double step_along_any_side(const Advancement* state, Step step, Sepa
         if is_line:
             axis.normal = right_of(axis.normal)
             axis.gap = -dot(difference.sides[i].start, axis.normal) - difference.radius
-        if allowed == 0 and difference.count > 1:
-            allowed = step_while_touching(state, step, axis, apart.normal)
+        if allowed < long_enough and difference.count > 1:
+            allowed = greater(allowed, step_while_touching(state, step, axis, apart.normal))
     impact.at_corner = sides_near > 1 and not is_line
+    if allowed == 0 and impact.at_corner:
+        return step_past_corner(state, step, apart)
+    return allowed
+
+
+cdef inline double step_past_corner(const Advancement* state, Step step,
+                                    Separation apart) except -1 nogil:
+    """One sharp corner can brush past another, along a line that is a side of neither."""
+    cdef Link corners = shortest_link(state.target, state.now, apart.normal)
+    cdef Vec velocity = velocity_at(state.motion, state.fraction,
+                                    vertices(state.now)[corners.mover])
+    cdef double allowed = 0
+    cdef Separation axis
+    cdef Pair pair
+    cdef int way
+    pair.fixed, pair.moving = state.target, state.now
+    for way in range(-1, 2, 2):
+        axis.normal = times(left_of(unit(velocity)), way)
+        axis.gap = -depth_along(&pair, axis.normal)
+        allowed = greater(allowed, step_while_touching(state, step, axis, apart.normal))
     return allowed
 
 
@@ -351,7 +373,8 @@ cdef inline int refuse_endless_sweep() except -1 with gil:
 cdef inline int rotating_time_of_impact(const Encounter* encounter, const Motion* motion,
                                         Side* sides, double sunk, double limit,
                                         TimeOfImpact* impact) except -1 nogil:
-    """For the impact's pair, which may overlap by `sunk`. Returns CLEAR if it does up to the limit."""
+    """For the impact's pair, which may overlap by `sunk`. Returns CLEAR if it does up to the limit.
+    """
     cdef const Geom* mover = impact.pair.moving
     cdef const Geom* target = impact.pair.fixed
     cdef Vec ring[MAX_UNCUT_VERTICES]

@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport INT64_MAX
 
 from collide._engine.base.aabb cimport AABB, centre_of, grown, is_empty, point_box
-from collide._engine.base.allowances cimport NEAR, NEGLIGIBLE, SKIN
+from collide._engine.base.allowances cimport LINE_GAP, NEAR, NEGLIGIBLE, SKIN
 from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, TINY
 from collide._engine.base.rotation cimport axis_at, turned
 from collide._engine.base.vec cimport (
@@ -165,7 +165,8 @@ cdef inline double furthest_corner(AABB b, Vec p) noexcept nogil:
 
 cdef inline int sweep_along_arc(Sweep* search, const Solid* solid, const Geom* piece,
                                 long long index) except -1 nogil:
-    """The search follows chords of the piece's path, each near enough to it for the piece's size."""
+    """The search follows chords of the piece's path, each near enough to it for the piece's size.
+    """
     cdef const Motion* motion = &search.motion
     cdef Vec centre = centre_of(piece.box), arm = minus(centre, motion.pivot), start = centre, end
     cdef double radius = half_diagonal(piece.box), turn = fabs(motion.turn), margin
@@ -292,7 +293,8 @@ cdef inline bint goes_deeper(const Motion* motion, const Manifold* contact) noex
 
 
 cdef inline int is_within_overlap(Sweep* search, const TimeOfImpact* impact) except -1 nogil:
-    """Whether the impact is on an internal edge of the floor that the mover is on its way out of."""
+    """Whether the impact is on an internal edge of the floor that the mover is on its way out of.
+    """
     cdef const Pair* pair = &impact.pair
     cdef double tolerance = tolerance_for(pair.fixed.box, pair.moving.box)
     cdef Vec up = search.way_out.normal, point = point_of(search, impact)
@@ -348,9 +350,14 @@ cdef inline int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
     cdef const Geom* target = search.encounter.solid.shape
     cdef bint is_one_pair = target != NULL and is_one_piece(
         target) and is_one_piece(search.encounter.shape)
-    # A mover that stays still in a seam overlaps no piece and grazes none, so that must be asked too.
+    # A mover that stays still in a seam overlaps no piece and grazes none, so that must be asked
+    # too.
     cdef bint is_still = search.motion.distance == 0 and search.motion.turn == 0
-    cdef bint stops_at_once = search.index >= 0 and search.first.fraction == 0
+    cdef bint stops_at_once = (search.index >= 0
+                               and (search.motion.turn == 0 or search.first.fraction == 0)
+                               and search.first.fraction * search.motion.distance
+                               <= LINE_GAP * tolerance_for(search.first.pair.fixed.box,
+                                                           search.first.pair.moving.box))
     if (search.way_out.distance == 0 and (stops_at_once or is_still)
             and not is_empty(search.encounter.shape.box)
             and not (is_one_pair and search.motion.stops_at_penetration)

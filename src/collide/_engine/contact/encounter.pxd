@@ -29,8 +29,8 @@ from collide._engine.world.entry cimport Entry
 cdef struct Encounter:
     Solid solid
     const Geom* shape  # the one that moves
-    # A sliding shape has a skin where it has no area. That must be as thick at all the pieces around
-    # it, so it follows the largest tolerance among them.
+    # A sliding shape has a skin where it has no area. That must be as thick at all the pieces
+    # around it, so it follows the largest tolerance among them.
     bint has_skin
     double tolerance
     Scratch scratch
@@ -81,6 +81,11 @@ cdef inline bint is_sliver(const Geom* piece, double width) noexcept nogil:
     return 2 * piece.radius <= width and fabs(twice_area) <= 2 * width * longer_side(piece.box)
 
 
+cdef inline double tolerance_of(const Encounter* encounter, const Pair* pair) noexcept nogil:
+    cdef double own = tolerance_for(pair.fixed.box, pair.moving.box)
+    return greater(own, encounter.tolerance) if is_degenerate(pair.moving) else own
+
+
 cdef inline const Geom* with_skin(const Encounter* encounter, const Pair* pair,
                                   Geom* spare) noexcept nogil:
     """The moving piece, thickened in `spare` if need be.
@@ -88,7 +93,7 @@ cdef inline const Geom* with_skin(const Encounter* encounter, const Pair* pair,
     A segment grows sideways only, so that its ends still land exactly and fit an exact gap.
     """
     cdef const Geom* piece = pair.moving
-    cdef double skin = SKIN * greater(encounter.tolerance, tolerance_for(pair.fixed.box, piece.box))
+    cdef double skin = SKIN * tolerance_of(encounter, pair)
     # Pieces that are smaller than the skin make no seam worth the name.
     if not encounter.has_skin or not is_sliver(piece,
                                                skin) or 0 < longer_side(pair.fixed.box) < skin:
@@ -115,7 +120,10 @@ cdef inline int most_sides(const Pair* pair) noexcept nogil:
 cdef inline Minkowski difference_of(const Encounter* encounter, const Pair* pair,
                                     Side* sides) noexcept nogil:
     cdef Geom spare
-    return minkowski_difference(pair.fixed, with_skin(encounter, pair, &spare), sides)
+    cdef Minkowski difference = minkowski_difference(pair.fixed, with_skin(encounter, pair, &spare),
+                                                     sides)
+    difference.tolerance = tolerance_of(encounter, pair)
+    return difference
 
 
 cdef inline Side* scratch_for(Encounter* encounter, const Pair* pair) except NULL nogil:
@@ -228,7 +236,7 @@ cdef inline int list_touches(const Encounter* encounter, Vec move, double tolera
     cdef PairCursor pairs
     cdef Touch touch
     cdef Py_ssize_t used = 0, i
-    touches.list.count, touches.move, touches.tolerance = 0, move, encounter.tolerance
+    touches.list.count, touches.move, touches.tolerance = 0, move, 0
     start_pairs(&pairs, &encounter.solid, encounter.shape, move, False,
                 reach + skin_margin(encounter))
     while next_pair(&pairs, 0, &touch.pair):

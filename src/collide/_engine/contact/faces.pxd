@@ -75,7 +75,8 @@ cdef inline bint is_on_arc(const Touch* touch) noexcept nogil:
 
 cdef inline bint is_ghost_arc(const Touches* touches, const Face* face,
                               double depth) noexcept nogil:
-    """Whether it is the arc round a corner that rises no more than `depth` from a flat neighbour."""
+    """Whether it is the arc round a corner that rises no more than `depth` from a flat neighbour.
+    """
     cdef const Touch* other
     cdef Py_ssize_t i
     if face.ahead < INFINITY:
@@ -152,7 +153,8 @@ cdef inline int find_open_face(const Touches* touches, Vec velocity, double dept
 
 cdef inline int choose_normal(const Touches* touches, Vec velocity, double depth,
                               Vec* normal) except -1 nogil:
-    """Replaces the normal with an open face's. In a gap that fits exactly, nothing can be lifted."""
+    """Replaces the normal with an open face's. In a gap that fits exactly, nothing can be lifted.
+    """
     return find_open_face(touches, velocity, depth, True,
                           normal) or find_open_face(touches, velocity, depth, False, normal)
 

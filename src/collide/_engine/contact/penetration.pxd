@@ -1,10 +1,10 @@
 # The minimum translation: the shortest move that frees a shape from a solid, concave or not.
 #
-# Each pair of convex pieces forbids the moves inside its Minkowski difference, and the answer is the
-# nearest move that no pair forbids. The search knows only the pairs that it has run into. It tries
-# the nearest move that those allow. If another pair forbids that move, it learns that pair and goes
-# on. More pairs can only push the answer further out, so the first move that is free is the
-# shortest, and the cost follows the geometry around the overlap, not the size of the shapes.
+# Each pair of convex pieces forbids the moves inside its Minkowski difference, and the answer is
+# the nearest move that no pair forbids. The search knows only the pairs that it has run into. It
+# tries the nearest move that those allow. If another pair forbids that move, it learns that pair
+# and goes on. More pairs can only push the answer further out, so the first move that is free is
+# the shortest, and the cost follows the geometry around the overlap, not the size of the shapes.
 
 from libc.math cimport INFINITY, sqrt
 from libc.stdlib cimport free
@@ -76,7 +76,7 @@ cdef inline int find_minimum_translation(Penetration* search, double limit,
     forget_pairs_within(search, INFINITY)
     search.candidates.heap.count = search.seams.count = 0
     search.candidates.nearest, search.candidates.furthest = 0, limit
-    search.candidates.tolerance = search.encounter.tolerance
+    search.candidates.tolerance = 0
     way.distance, way.move, way.normal = 0, vec(0, 0), vec(0, 0)
     while not is_free(search, way.move):
         if not take_nearest(&search.candidates, way):
@@ -137,7 +137,8 @@ cdef inline int find_overlap(Penetration* search, Vec move, Pair* deepest) excep
     start_pairs(&pairs, &encounter.solid, encounter.shape, move, False,
                 search.candidates.tolerance + skin_margin(encounter))
     while next_pair(&pairs, 0, &pair):
-        # A world yields its objects in an order that a copy need not share, so it compares them all.
+        # A world yields its objects in an order that a copy need not share, so it compares them
+        # all.
         if overlaps >= OVERLAPS_COMPARED and encounter.solid.scope == NULL:
             break
         difference = difference_of(encounter, &pair, scratch_for(encounter, &pair))

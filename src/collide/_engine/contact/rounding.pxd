@@ -1,8 +1,9 @@
 # Rounds a minimum translation outwards, so that applying it really frees the shapes.
 #
-# The translation is only right to a few ulps, and adding it to a position rounds again. So it gets a
-# small further step that parts every pair that touches. Numbers of few bits, such as a tile game's,
-# round nowhere and get no step, and neither does a gap that fits exactly, which has no room for one.
+# The translation is only right to a few ulps, and adding it to a position rounds again. So it gets
+# a small further step that parts every pair that touches. Numbers of few bits, such as a tile
+# game's, round nowhere and get no step, and neither does a gap that fits exactly, which has no room
+# for one.
 
 from libc.math cimport INFINITY, nextafter
 

@@ -47,7 +47,8 @@ cdef inline Solid solid_of(const Geom* shape, const Scope* scope) noexcept nogil
 
 
 cdef struct SolidCursor:
-    # Yields the pieces that a probe ranks within a shrinking limit: a fraction, or 0 if it is still.
+    # Yields the pieces that a probe ranks within a shrinking limit: a fraction, or 0 if it is
+    # still.
     Probe probe
     const SolidPiece* listed  # the next one to try, if the list covers the probe; else NULL
     const SolidPiece* listed_end

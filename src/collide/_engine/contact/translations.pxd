@@ -1,8 +1,9 @@
 # The candidates for a minimum translation, in a heap that gives the shortest first.
 #
-# A Minkowski difference's border is made of straight sides and of arcs about its corners. The nearest
-# point outside several of them is the nearest point of one side or arc, or a place where two cross.
-# Arcs are taken as whole circles: the extra points are inside a difference, so the search drops them.
+# A Minkowski difference's border is made of straight sides and of arcs about its corners. The
+# nearest point outside several of them is the nearest point of one side or arc, or a place where
+# two cross. Arcs are taken as whole circles: the extra points are inside a difference, so the
+# search drops them.
 
 from libc.math cimport fabs, sqrt
 

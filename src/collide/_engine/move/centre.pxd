@@ -1,4 +1,5 @@
-# Keeps a mover's centre out of the walls where overlaps cannot: in a push-out, or while it is stuck.
+# Keeps a mover's centre out of the walls where overlaps cannot: in a push-out, or while it is
+# stuck.
 #
 # The centre's path is a ray. It may start inside a solid and leave it, but once it has been in free
 # space it may not enter again. Nor may it go from a moving object straight into a static one, or an
@@ -7,22 +8,24 @@
 from libc.math cimport INFINITY
 from libc.stdlib cimport free, qsort
 
-from collide._engine.base.aabb cimport AABB, centre_of
-from collide._engine.base.allowances cimport NEAR
+from collide._engine.base.aabb cimport AABB, centre_of, grown, point_box
+from collide._engine.base.allowances cimport SKIN
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.vec cimport Vec, advanced, greater, negated, sign, unit, vec
 from collide._engine.cast.linear_toi cimport entry_into
 from collide._engine.contact.contact cimport shape_holds
 from collide._engine.contact.encounter cimport (
-    Encounter, Pair, PairCursor, next_pair, scratch_for, start_pairs,
+    Encounter, Pair, PairCursor, next_pair, probe_for, scratch_for, start_pairs,
 )
 from collide._engine.contact.manifold cimport tolerance_for
 from collide._engine.contact.minkowski cimport Minkowski, minkowski_difference
-from collide._engine.contact.solid cimport Solid
+from collide._engine.contact.solid cimport (
+    Solid, SolidCursor, SolidPiece, is_one_way, next_in_solid, piece_holds, start_solid,
+)
 from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, start_pieces
 from collide._engine.index.best_first cimport still_probe
 from collide._engine.shape.build cimport exact_box
-from collide._engine.shape.fields cimport fields_of
+from collide._engine.shape.fields cimport fields_of, rect_corner
 from collide._engine.shape.geom cimport Geom, clear, shape_primitive, vertices
 from collide._engine.shape.kind cimport POINT
 
@@ -35,20 +38,57 @@ cdef struct Passage:
 
 
 cdef inline int find_centre(const Geom* shape, Vec* centre) except -1 nogil:
-    """That of its bounds; or if that is not inside it, as for an arch, that of one of its pieces."""
+    """That of its bounds; or if that is not on it, as for an arch, that of one of its pieces."""
     cdef PieceCursor pieces
     cdef Piece piece
     cdef AABB bounds
     cdef int i
     exact_box(shape, &bounds)
     centre[0] = centre_of(bounds)
-    if shape_holds(shape, centre[0], -NEAR * tolerance_for(bounds, bounds)):
+    if shape_holds(shape, centre[0], tolerance_for(bounds, bounds)):
         return 0
     start_pieces(&pieces, shape, still_probe(shape.box))
     if next_piece(&pieces, 0, &piece):
         centre[0] = vec(0, 0)
         for i in range(piece.geom.count):
             centre[0] = advanced(centre[0], vertices(piece.geom)[i], 1.0 / piece.geom.count)
+    return 0
+
+
+cdef enum Cover:
+    IN_THE_OPEN
+    IN_MOVING_OBJECT
+    IN_STATIC_OBJECT
+
+
+cdef inline int cover_at(const Encounter* encounter, Vec p, double* tolerance) except -1 nogil:
+    """Also raises the tolerance to that of the pieces there."""
+    cdef SolidCursor cursor
+    cdef SolidPiece piece
+    cdef int cover = IN_THE_OPEN
+    cdef double own
+    start_solid(&cursor, &encounter.solid,
+                probe_for(point_box(p), vec(0, 0), False, encounter.tolerance))
+    while next_in_solid(&cursor, 0, &piece):
+        own = tolerance_for(piece.geom.box, point_box(p))
+        if not is_one_way(piece.entry) and piece_holds(piece.geom, p, own):
+            cover = max(cover,
+                        <int>(IN_STATIC_OBJECT if piece.entry.is_static else IN_MOVING_OBJECT))
+            tolerance[0] = greater(tolerance[0], own)
+    return cover
+
+
+cdef inline int step_off_surface(const Encounter* encounter, Vec* centre) except -1 nogil:
+    """A centre that rests on a surface is still outside, so its ray must start there."""
+    cdef double tolerance = 0, unused = 0
+    cdef int least = cover_at(encounter, centre[0], &tolerance), cover, corner
+    cdef Vec start = centre[0], trial
+    for corner in range(4):
+        if least == IN_THE_OPEN:
+            break
+        trial = rect_corner(grown(point_box(start), SKIN * tolerance), corner)
+        if (cover := cover_at(encounter, trial, &unused)) < least:
+            least, centre[0] = cover, trial
     return 0
 
 
@@ -92,6 +132,7 @@ cdef inline double centre_clearance(Encounter* encounter, Vec motion) except -1 
     cdef Vec centre
     cdef Py_ssize_t i
     find_centre(encounter.shape, &centre)
+    step_off_surface(encounter, &centre)
     try:
         list_passages(encounter, centre, motion, &passages)
         for i in range(passages.count):

@@ -2,8 +2,9 @@
 #
 # A deep overlap is something that the user or another object did. Its push may be as long as
 # `max_push`, must not take the centre through a wall, and leaves the mover stuck if there is none.
-# An overlap under the slop is noise that the mover has just passed over. Its push is about as short,
-# must not undo that move either, and may fail: a squeeze under the slop is a place where a mover may be.
+# An overlap under the slop is noise that the mover has just passed over. Its push is about as
+# short, must not undo that move either, and may fail: a squeeze under the slop is a place where a
+# mover may be.
 
 from collide._engine.base.aabb cimport AABB, longer_side, point_box
 from collide._engine.base.allowances cimport LIFT, MAX_NOISE_PUSH, MAX_ROUNDING_PUSH
@@ -57,7 +58,8 @@ cdef inline double push_limit(const Mover* mover) except -1 nogil:
 
 cdef inline int find_push(Push* push, MoveTest allows, double erosion, double limit,
                           Vec* move) except -1 nogil:
-    """The shortest move within the limit that leaves no overlap deeper than `erosion`, rounded up."""
+    """The shortest move within the limit that leaves no overlap deeper than `erosion`, rounded up.
+    """
     cdef Encounter* encounter = &push.mover.encounter
     cdef Penetration search
     cdef Translation way

@@ -1,7 +1,8 @@
 # Makes a mover rest exactly on an axis-aligned face, if some position does.
 #
-# A cast stops a padding short, and a push-out goes a padding too far. On a slope no position would be
-# exact anyway. On the floors and walls of a tile game one usually is, and users compare with `==`.
+# A cast stops a padding short, and a push-out goes a padding too far. On a slope no position would
+# be exact anyway. On the floors and walls of a tile game one usually is, and users compare with
+# `==`.
 
 from libc.math cimport INFINITY, fabs, nextafter
 
@@ -55,7 +56,8 @@ cdef inline int is_overlapped(const Mover* mover) except -1 nogil:
 
 
 cdef inline double gap_to_close(const Mover* mover, Vec normal) noexcept nogil:
-    """To the nearest face with that normal. Zero if there is none, or if a skin must keep it off."""
+    """To the nearest face with that normal. Zero if there is none, or if a skin must keep it off.
+    """
     cdef double least = INFINITY, gap
     cdef const Pair* pair
     cdef Geom spare
@@ -99,8 +101,9 @@ cdef inline int land(Mover* mover, Vec normal) except -1 nogil:
 
 
 cdef inline int shed_skin(Mover* mover) except -1 nogil:
-    """Ends a move by closing the gap that a skin has kept, where a flat solid leaves no doubt of the
-    way back. Beside a line or in a corner, only the gap tells which side the mover is on."""
+    """Ends a move by closing the gap that a skin has kept, where a flat solid leaves no doubt of
+    the way back. Beside a line or in a corner, only the gap tells which side the mover is on.
+    """
     cdef Vec start = mover.pose.position, normal
     cdef double gap = INFINITY
     cdef const Touch* touch

@@ -1,10 +1,10 @@
 # An object on the move, and the one rule that says what is in its way.
 #
-# A mover always has an area, since a point or a line gets a thin skin. So it cannot fit into a seam,
-# and nothing here needs to know where the seams are. A piece blocks a direction if a path that way
-# would go through it by more than the slop. Less than that is noise: the mover passes, and
-# depenetrate.pxd lifts it out afterwards. The slop only decides what blocks. Where the mover stops is
-# still where it first touches, so on clean data it lands exactly and fits an exact gap.
+# A mover always has an area, since a point or a line gets a thin skin. So it cannot fit into a
+# seam, and nothing here needs to know where the seams are. A piece blocks a direction if a path
+# that way would go through it by more than the slop. Less than that is noise: the mover passes, and
+# depenetrate.pxd lifts it out afterwards. The slop only decides what blocks. Where the mover stops
+# is still where it first touches, so on clean data it lands exactly and fits an exact gap.
 
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t, uint64_t
@@ -27,7 +27,7 @@ from collide._engine.contact.contact cimport middle_of_stretch
 from collide._engine.contact.encounter cimport (
     Encounter, Pair, PairCursor, Touch, Touches, close_encounter, close_touches, depth_along,
     difference_of, list_touches, next_pair, open_encounter, open_touches, scratch_for,
-    set_pair_points, skin_margin, start_pairs, touch_at,
+    set_pair_points, skin_margin, start_pairs, tolerance_of, touch_at,
 )
 from collide._engine.contact.faces cimport Face, FaceCursor, faces_of, is_ghost_arc, next_face
 from collide._engine.contact.manifold cimport Manifold, Support, furthest, support, tolerance_for
@@ -39,7 +39,7 @@ from collide._engine.contact.solid cimport (
 )
 from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, start_pieces
 from collide._engine.index.best_first cimport arrival, still_probe
-from collide._engine.shape.build cimport place_geom, release
+from collide._engine.shape.build cimport exact_box, place_geom, release
 from collide._engine.shape.geom cimport Geom, clear, vertices
 from collide._engine.world.entry cimport Entry
 from collide._engine.world.scope cimport Scope
@@ -88,7 +88,8 @@ cdef inline void close_mover(Mover* mover) noexcept nogil:
 cdef inline int take_object(Mover* mover, const Store* store, const Entry* entry, uint64_t mask,
                             Vec motion) except -1 nogil:
     """The store's indexes must be fresh. The object itself is not changed."""
-    cdef AABB added = entry.base.box
+    cdef AABB added
+    exact_box(&entry.base, &added)
     mover.scope.store, mover.scope.ignore, mover.scope.group = store, entry.id, entry.filter.group
     mover.scope.mask = entry.filter.mask & mask if entry.filter.group else 0
     mover.base, mover.pose, mover.support = &entry.base, entry.pose, entry.floor
@@ -114,7 +115,7 @@ cdef inline int relocate(Mover* mover, Vec position) except -1 nogil:
     if not box_holds(encounter.solid.region, mover.placed.box):
         look_around(mover)
     encounter.tolerance = greater(encounter.tolerance, mover.least_tolerance)
-    list_touches(encounter, vec(0, 0), NEAR, NEAR * encounter.tolerance, &mover.touches)
+    list_touches(encounter, vec(0, 0), NEAR, 0, &mover.touches)
     for i in range(mover.touches.list.count):
         touch = touch_at(&mover.touches, i)
         if not is_one_way(touch.pair.entry) or one_way_stops(mover, &touch.pair, touch.apart, 0,
@@ -143,13 +144,15 @@ cdef inline int look_around(Mover* mover) except -1 nogil:
 
 cdef inline double noise_of(const Mover* mover) noexcept nogil:
     """The slop, or more than a skin for a shape that has none."""
-    return greater(mover.slop, NEAR * SKIN * mover.encounter.tolerance)
+    cdef double tolerance = (mover.encounter.tolerance if mover.slop == 0
+                             else mover.touches.tolerance)
+    return greater(mover.slop, NEAR * SKIN * tolerance)
 
 
 cdef inline double slack_along(const Mover* mover, const Pair* pair, Vec axis) noexcept nogil:
-    """How much overlap along that axis is noise. A narrow piece gets less, or it would fit a seam."""
-    cdef double tolerance = greater(mover.encounter.tolerance,
-                                    tolerance_for(pair.fixed.box, pair.moving.box))
+    """How much overlap along that axis is noise. A narrow piece gets less, or it would fit a seam.
+    """
+    cdef double tolerance = tolerance_of(&mover.encounter, pair)
     cdef Span span = span_of(pair.moving, vertices(pair.moving)[0], axis)
     return greater(lesser(noise_of(mover), 0.25 * (span.high - span.low)), 0.5 * SKIN * tolerance)
 
@@ -176,7 +179,9 @@ cdef inline bint blocks(const Mover* mover, const Pair* pair, const Minkowski* d
 
 cdef inline bint takes_no_deeper(const Mover* mover, const Pair* pair, Vec forward,
                                  double slack) noexcept nogil:
-    """Whether the piece lies behind a face that the mover is sunk in already, and goes along or leaves."""
+    """Whether the piece lies behind a face that the mover is sunk in already, and goes along or
+    leaves.
+    """
     cdef const Touch* sunk
     cdef Py_ssize_t i
     for i in range(mover.touches.list.count):

@@ -1,13 +1,13 @@
 # Collide and slide: goes as far as it can, and carries the rest of the motion along what it hits.
 #
-# At each stop the mover looks at all the faces that it touches, and goes on along the one that keeps
-# most of the motion and that nothing blocks. A tile's internal edge is never chosen, since the floor
-# beside it blocks the way along it. In a corner no face will do, and the slide ends.
+# At each stop the mover looks at all the faces that it touches, and goes on along the one that
+# keeps most of the motion and that nothing blocks. A tile's internal edge is never chosen, since
+# the floor beside it blocks the way along it. In a corner no face will do, and the slide ends.
 
 from libc.math cimport fabs
 
 from collide._engine.base.aabb cimport is_empty
-from collide._engine.base.allowances cimport MAX_SLIDE_TURNS, NEGLIGIBLE, SLOP
+from collide._engine.base.allowances cimport MAX_SLIDE_TURNS, NEGLIGIBLE, SLIGHT_SLANT, SLOP
 from collide._engine.base.constants cimport TINY
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
@@ -16,7 +16,7 @@ from collide._engine.base.vec cimport (
 )
 from collide._engine.cast.raycast cimport Hit
 from collide._engine.contact.encounter cimport Touch, touch_at
-from collide._engine.contact.faces cimport Face, FaceCursor
+from collide._engine.contact.faces cimport Face, FaceCursor, is_on_arc
 from collide._engine.contact.manifold cimport tolerance_for
 from collide._engine.move.centre cimport centre_clearance
 from collide._engine.move.depenetrate cimport is_buried, push_out, push_out_noise
@@ -45,7 +45,8 @@ cdef inline int finish_move(Mover* mover) except -1 nogil:
 
 
 cdef inline int advance(Mover* mover, Vec motion, double* fraction) except -1 nogil:
-    """Moves straight as far as it can. Returns whether something stopped it, and then it touches."""
+    """Moves straight as far as it can. Returns whether something stopped it, and then it touches.
+    """
     cdef Vec forward = unit(motion), leg
     cdef double distance = dot(motion, forward), done = 0
     cdef Obstruction stop
@@ -92,6 +93,7 @@ cdef inline int follow_walls(Mover* mover, Vec motion) except -1 nogil:
     cdef Py_ssize_t hits_before_turn = 0
     cdef double fraction
     cdef int turns = 0
+    lean_on_wall(mover, &rest)
     while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
         if fraction == 1 or (fraction == 0 and largest(before_turn) > 0):
             return report_stop(mover, unit(rest), fraction)
@@ -107,6 +109,24 @@ cdef inline int follow_walls(Mover* mover, Vec motion) except -1 nogil:
     return 0
 
 
+cdef inline int lean_on_wall(Mover* mover, Vec* motion) except -1 nogil:
+    """A motion that slants only slightly into a short tile would pass its end within the slop. It
+    is turned along the face, as it would be on a long wall, so that the mover does not sink.
+    """
+    cdef Vec forward = unit(motion[0]), along
+    cdef Face face
+    cdef Py_ssize_t i
+    for i in range(mover.touches.list.count):
+        face.touch = touch_at(&mover.touches, i)
+        face.normal = face.touch.apart.normal
+        along = times(left_of(face.normal), sign(cross(face.normal, forward)))
+        if NEGLIGIBLE < -dot(face.normal, forward) < SLIGHT_SLANT and not is_on_arc(
+                face.touch) and not is_blocked(mover, along):
+            motion[0] = times(along, dot(motion[0], along))
+            return note_wall(mover, &face, 0)
+    return 0
+
+
 cdef inline int is_out_of_turns(Mover* mover, int* turns) except -1 nogil:
     turns[0] += 1
     mover.is_stuck |= turns[0] >= MAX_SLIDE_TURNS
@@ -115,7 +135,8 @@ cdef inline int is_out_of_turns(Mover* mover, int* turns) except -1 nogil:
 
 
 cdef inline int deflect(Mover* mover, Vec motion, double fraction, Vec* rest) except -1 nogil:
-    """Turns what is left of `rest` along a face, and reports the hit. False if the mover must stop."""
+    """Turns what is left of `rest` along a face, and reports the hit. False if the mover must stop.
+    """
     cdef Vec forward = unit(rest[0]), along, best_along
     cdef double left = length(rest[0]) * (1 - fraction), best_share = 0, share
     # A side's direction is only as good as its ends, which are coarse far from the origin.

@@ -291,6 +291,7 @@ cdef inline double step_along_any_side(const Advancement* state, Step step, Sepa
     cdef bint is_line = is_flat(&difference, difference.sides[0].normal)
     cdef double allowed = 0, long_enough = step.rest / 16
     cdef Separation axis
+    cdef Vec outward = vec(0, 0)
     cdef int sides_near = 0, i
     # Right on a line, a point is on neither side of it, so it can leave only by an end.
     if not is_line or apart.gap >= ON_LINE * state.tolerance:
@@ -298,7 +299,8 @@ cdef inline double step_along_any_side(const Advancement* state, Step step, Sepa
     for i in range(difference.count):
         axis.normal = difference.sides[i].normal
         axis.gap = height_above(&difference, difference.sides + i, vec(0, 0))
-        sides_near += axis.gap >= -step.near
+        if axis.gap >= -step.near:
+            sides_near, outward = sides_near + 1, plus(outward, axis.normal)
         if is_line:
             axis.normal = right_of(axis.normal)
             axis.gap = -dot(difference.sides[i].start, axis.normal) - difference.radius
@@ -306,14 +308,14 @@ cdef inline double step_along_any_side(const Advancement* state, Step step, Sepa
             allowed = greater(allowed, step_while_touching(state, step, axis, apart.normal))
     impact.at_corner = sides_near > 1 and not is_line
     if allowed == 0 and impact.at_corner:
-        return step_past_corner(state, step, apart)
+        return step_past_corner(state, step, unit(outward))
     return allowed
 
 
 cdef inline double step_past_corner(const Advancement* state, Step step,
-                                    Separation apart) except -1 nogil:
+                                    Vec outward) except -1 nogil:
     """One sharp corner can brush past another, along a line that is a side of neither."""
-    cdef Link corners = shortest_link(state.target, state.now, apart.normal)
+    cdef Link corners = shortest_link(state.target, state.now, outward)
     cdef Vec velocity = velocity_at(state.motion, state.fraction,
                                     vertices(state.now)[corners.mover])
     cdef double allowed = 0
@@ -324,7 +326,7 @@ cdef inline double step_past_corner(const Advancement* state, Step step,
     for way in range(-1, 2, 2):
         axis.normal = times(left_of(unit(velocity)), way)
         axis.gap = -depth_along(&pair, axis.normal)
-        allowed = greater(allowed, step_while_touching(state, step, axis, apart.normal))
+        allowed = greater(allowed, step_while_touching(state, step, axis, outward))
     return allowed
 
 

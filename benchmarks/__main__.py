@@ -12,6 +12,7 @@ TOPICS = [
     "areas",
     "proximity",
     "casts",
+    "grids",
     "lidar",
     "world",
     "world_casts",

@@ -118,8 +118,19 @@ def test_at_moves_scales_and_mirrors():
     assert grid.at(scale=(-1, 1)) == Grid(np.fliplr(STAIRS), (2, 3), -16, -1)
     assert grid.at(scale=-1) == Grid(np.flip(STAIRS), (2, 3), -16, -8)
     assert list(grid.at([1, 1], 2, [0, 0.5])) == [grid.at(1, 2), grid.at(1, 2, 0.5)]
+    wide = random_cells(seeded("mirror"), 70, 200)
+    assert np.array_equal(Grid(wide).at(scale=-1).cells, np.flip(wide))
     with pytest.raises(ValueError, match="scale must not be zero"):
         grid.at(scale=0)
+
+
+def test_a_grid_at_the_limit_of_its_poses_still_pickles():
+    world = World()
+    world.move(world.add(Grid([[0]], (1, 1e49), y=1e50)), 0, 1e50, 1)
+    assert pickle.loads(pickle.dumps(world)).shape(0) == world.shape(0)
+    assert pickle.loads(pickle.dumps(world.shape(0))) == world.shape(0)
+    with pytest.raises(ValueError, match="1e50"):
+        Grid([[0]], 1e50, x=1e50).fill(Circle(1e50, 5e49, 1e50))
 
 
 def test_a_turned_grid_is_its_outline():

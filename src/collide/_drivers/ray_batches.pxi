@@ -23,6 +23,7 @@ from collide._engine.scene.scene cimport (
     Candidate, Scene, SceneCursor, SceneGrid, fetch_grid_item, find_scene_grid, is_one_shape,
     next_in_scene, see_grid_item, skip_scene_grid, start_scene_search, suits_scene_grid,
 )
+from collide._engine.shape.kind cimport GRID
 from collide._simd.block cimport BLOCK_ROWS
 
 
@@ -85,6 +86,9 @@ cdef int show_to_bins(BinnedRays* binned, Candidate found) except -1 nogil:
     cdef unsigned char beams[MAX_BINNED_RAYS + 1]
     cdef double squared = squared_gap(point_box(binned.bins.origin), found.shape.box)
     cdef int beam, i
+    if found.shape.kind == GRID:
+        cast_rays_at_grid(found.shape, binned.rays, binned.bins.count, found.index, binned.hits)
+        return True
     for i in range(rays_toward(&binned.bins, found.shape.box, beams)):
         beam = beams[i]
         if squared <= squared_limit(binned, search_limit(binned.hits + beam)):
@@ -155,6 +159,9 @@ cdef int raycast_many(const Scene* scene, RayRows* rows, RayOptions options) exc
             own.scope.ignore = rows.ignored[i]
             scene_raycast(&own, rows.rays + i, rows.hits[i].reached, options, rows.hits + i)
         return 0
+    if is_one_shape(scene) and scene.shape.kind == GRID:
+        cast_rays_at_grid(scene.shape, rows.rays, rows.count, -1, rows.hits)
+        start = rows.count
     grid.scene = NULL
     while start < rows.count:
         run, own.scope.ignore = beams_from_one_origin(rows, start), rows.ignored[start]

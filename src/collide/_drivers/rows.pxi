@@ -9,6 +9,9 @@ from collide._engine.base.constants cimport FEW_EDGES, MAX_MAGNITUDE
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
+from collide._engine.grid.grid cimport lattice_of
+from collide._engine.grid.masks cimport have_same_cell_size
+from collide._engine.grid.window cimport Lattice
 from collide._engine.index.point_grid cimport PointGrid, locate_in_cell, point_cell
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.many_points cimport locate_many
@@ -21,7 +24,7 @@ from collide._engine.shape.build cimport (
 from collide._engine.shape.fields cimport Fields, field_count, fields_of, in_range
 from collide._engine.shape.geom cimport Geom, clear, is_posed, turns_too_far
 from collide._engine.shape.items cimport built_bvh, built_point_grid, bvh_of, index_fill, is_bvh_due
-from collide._engine.shape.kind cimport COMPOUND, ORIENTED_BOX, POINT, POLYGON
+from collide._engine.shape.kind cimport COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, is_primitive
 from collide._simd.block cimport (
     BLOCK_ROWS, FIELDS, HIT, LISTED, MISS, PLACED, RINGS, SINGLE, UNSURE, Block, Source, axis_in,
     bounds_in, fields_in, pose_in, vertex_in,
@@ -250,6 +253,18 @@ cdef int locate_points(Block* points, const Geom* polygon, int count,
     return True
 
 
+cdef inline bint are_grid_and_primitives(const Block* a, const Block* b) noexcept nogil:
+    return (a.source.kind == GRID and a.source.form == SINGLE and is_primitive(b.source.kind)
+            and b.source.vertex_count > 0)
+
+
+cdef inline bint are_like_grids(const Block* a, const Block* b) noexcept nogil:
+    if a.source.kind != GRID or b.source.kind != GRID:
+        return False
+    cdef Lattice first = lattice_of(a.source.geom), second = lattice_of(b.source.geom)
+    return have_same_cell_size(&first, &second)
+
+
 cdef int filter_block(Block* a, Block* b, int count, Rule rule, unsigned char* out) except -1 nogil:
     """Returns whether any row may be UNSURE."""
     cdef int unsure
@@ -258,8 +273,14 @@ cdef int filter_block(Block* a, Block* b, int count, Rule rule, unsigned char* o
         if 8 * unsure > count and count > 2:  # for fewer, the exact kernel is the cheaper way
             unsure = loops.filter_outlines(a, b, count, rule, out, NULL, NULL)
         return unsure > 0
-    if are_points_and_polygon(b, a):
+    if are_points_and_polygon(b, a) or are_grid_and_primitives(b, a):
         a, b = b, a
+    if are_grid_and_primitives(a, b):
+        loops.filter_on_grid(a.source.geom, b, count, rule, True, out)
+        return True
+    if are_like_grids(a, b) and rule.margin == 0:
+        loops.filter_grid_pairs(a, b, count, rule.touching, out)
+        return True
     if (are_points_and_polygon(a, b) and rule.touching and rule.margin == 0
             and locate_points(a, b.source.geom, count, out)):
         return False
@@ -320,7 +341,9 @@ cdef int block_tests(Block* a, Block* b, int count, PairTest test, Screen screen
     cdef int row
     if screen == HOLDING and b.source.kind == POINT:
         return block_hits(a, b, count, rule_of(True, 0), out)
-    if not both_fit_blocks(a.source, b.source):
+    if screen == HOLDING and are_grid_and_primitives(a, b):
+        loops.filter_on_grid(a.source.geom, b, count, rule_of(False, 0), False, out)
+    elif not both_fit_blocks(a.source, b.source):
         memset(out, UNSURE, count)
     elif screen == HOLDING:
         loops.filter_holding(a, b, count, out)

@@ -23,6 +23,19 @@ cdef struct ContactColumns:
     double points[4][COLUMN_LENGTH]
 
 
+cdef struct GridRays:
+    double origin[2][COLUMN_LENGTH]
+    double direction[2][COLUMN_LENGTH]
+    double limit[COLUMN_LENGTH]
+    # `march_rays` sets the rest, as a Course and an Arrival have them.
+    double size[COLUMN_LENGTH]
+    double is_on_line[COLUMN_LENGTH]
+    int is_unsure[COLUMN_LENGTH]
+    double distance[COLUMN_LENGTH]
+    double cell[2][COLUMN_LENGTH]
+    double normal[2][COLUMN_LENGTH]
+
+
 cdef struct Loops:
     bint (*load_rows)(Block*, Py_ssize_t, const int*, int) noexcept nogil
     void (*find_axes)(const double*, int, double*, double*) noexcept nogil
@@ -37,6 +50,9 @@ cdef struct Loops:
     int (*filter_outlines)(Block*, Block*, int, Rule, unsigned char*, double*, int*) noexcept nogil
     void (*box_contacts)(Block*, Block*, int, ContactColumns*) noexcept nogil
     void (*filter_points)(const Block*, const PointGrid*, int, unsigned char*) noexcept nogil
+    void (*filter_on_grid)(const Geom*, Block*, int, Rule, bint, unsigned char*) noexcept nogil
+    void (*filter_grid_pairs)(const Block*, const Block*, int, bint, unsigned char*) noexcept nogil
+    void (*march_rays)(const Geom*, const unsigned char*, GridRays*, int) noexcept nogil
     int (*next_candidates)(RayPacket*) noexcept nogil
     bint (*measure_box_blocks)(Block*, Block*, int, bint, double*) noexcept nogil
     bint (*measure_box_line)(const BoxTable*, int, const BoxTable*, int, int, bint,

@@ -9,6 +9,7 @@ from collide._simd.contacts cimport box_contacts
 from collide._simd.derive cimport derive_axes, derive_bounds, derive_vertices, find_axes
 from collide._simd.few_discs cimport find_nearest_of_few
 from collide._simd.filters cimport filter_holding, filter_outlines, filter_points, filter_quickly
+from collide._simd.grids cimport filter_grid_pairs, filter_on_grid, march_rays
 from collide._simd.interface cimport Loops
 from collide._simd.lidar cimport draw_quads
 from collide._simd.load cimport load_rows
@@ -29,6 +30,9 @@ loops.filter_packed = filter_packed
 loops.filter_outlines = filter_outlines
 loops.box_contacts = box_contacts
 loops.filter_points = filter_points
+loops.filter_on_grid = filter_on_grid
+loops.filter_grid_pairs = filter_grid_pairs
+loops.march_rays = march_rays
 loops.next_candidates = next_candidates
 loops.measure_box_blocks = measure_box_blocks
 loops.measure_box_line = measure_box_line

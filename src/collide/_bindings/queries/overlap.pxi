@@ -95,12 +95,19 @@ def intersects(a, b, *, touching=True, margin=0, workers=1):
 # Cython's handling of the keywords is a sixth of a call on two shapes. So the public `intersects`
 # is a copy of the function above with an entry of its own, which answers that call at once.
 
+cdef str TOUCHING_KEYWORD = "touching"  # interned, as the names in a call are
+
+
 cdef object enter_intersects(PyObject* _module, PyObject** arguments, Py_ssize_t count,
                              PyObject* keywords):
     cdef Fields first, second
-    if (count == 2 and keywords == NULL and isinstance(<object>arguments[0], Shape)
+    if (count == 2 and isinstance(<object>arguments[0], Shape)
             and isinstance(<object>arguments[1], Shape)):
-        return <bint>meets(&(<Shape>arguments[0]).geom, &(<Shape>arguments[1]).geom)
+        if keywords == NULL:
+            return <bint>meets(&(<Shape>arguments[0]).geom, &(<Shape>arguments[1]).geom)
+        if len(<tuple>keywords) == 1 and (<tuple>keywords)[0] is TOUCHING_KEYWORD:
+            return <bint>geom_intersects(&(<Shape>arguments[0]).geom, &(<Shape>arguments[1]).geom,
+                                         rule_of(<object>arguments[2], 0))
     if (count == 2 and keywords == NULL and is_known_rect(<object>arguments[0])
             and is_known_rect(<object>arguments[1])):
         first = known_rect_fields(<object>arguments[0])

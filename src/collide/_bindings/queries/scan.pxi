@@ -161,7 +161,7 @@ cdef class Scan(Task):
         cdef Sensor* sensor = <Sensor*>aligned(memory)
         memset(&sensor.quads, 0, sizeof(Quads))  # the vector loop reads past the last quad
         sensor.beams, sensor.depths = self.table.beams, <double*>aligned(sensor + 1)
-        sensor.draw_quads = loops.draw_quads
+        sensor.draw_quads, sensor.draw_grid = loops.draw_quads, scan_grid
         try:
             while self.claim(&start, &stop):
                 for row in range(start, stop):

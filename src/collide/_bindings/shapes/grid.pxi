@@ -48,7 +48,13 @@ cdef Fields first_cell(object cell_size, object x, object y) except *:
         size.x = size.y = coordinate(cell_size, "cell_size")
     if not (size.x > 0 and size.y > 0):
         raise ValueError(f"cell_size must be positive, but is {min(size.x, size.y)}")
-    return fields_of(coordinate(x, "x"), coordinate(y, "y"), size.x, size.y, 0)
+    return fields_of(number(x, "x"), number(y, "y"), size.x, size.y, 0)
+
+
+cdef int check_grid(const Geom* grid) except -1:
+    if not is_valid(grid):
+        raise ValueError("the grid's cells reach past the limit of 1e50")
+    return 0
 
 
 cdef int set_packed_cells(Geom* g, object rows, object columns, bytes bits, Fields first) except -1:
@@ -57,9 +63,7 @@ cdef int set_packed_cells(Geom* g, object rows, object columns, bytes bits, Fiel
     if len(bits) != packed.rows * bytes_per_row(packed.columns):
         raise ValueError(f"{len(bits):,} bytes are not the cells of a {rows} by {columns} grid")
     set_grid(g, drawn_cells(packed.rows, packed.columns, mark_packed, &packed), first)
-    if not is_valid(g):
-        raise ValueError("the grid's far side is past the limit of 1e50")
-    return 0
+    return check_grid(g)
 
 
 cdef int set_cells(Geom* g, object cells, Fields first) except -1:

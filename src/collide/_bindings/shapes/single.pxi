@@ -342,6 +342,7 @@ cdef class Polyline(_Outline):
             set_rings(&self.geom, POLYLINE, (vertices,))
 
 
+@cython.no_gc
 cdef class Grid(_Anchored):
     """Grid(cells, cell_size=1, x=0, y=0): the union of the cells that are non-zero in a 2-D array.
 
@@ -352,7 +353,8 @@ cdef class Grid(_Anchored):
 
     def __cinit__(self, cells, cell_size=1, x=0, y=0):
         if cells is not BLANK:
-            set_cells(&self.geom, cells, first_cell(cell_size, x, y))
+            set_cells(&self.geom, cells,
+                      first_cell(cell_size, coordinate(x, "x"), coordinate(y, "y")))
 
     @classmethod
     def _unpack(cls, rows, columns, bytes bits not None, cell_size, x, y):
@@ -400,6 +402,7 @@ cdef class Grid(_Anchored):
             shape, "shape")
         cdef Grid grid = Grid.__new__(Grid, BLANK)
         set_grid(&grid.geom, carved_cells(&self.geom, &stencil.geom, solid), self.geom.fields)
+        check_grid(&grid.geom)
         return grid
 
     def carve(self, shape):

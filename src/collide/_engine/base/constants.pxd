@@ -176,10 +176,27 @@ cdef enum:
     MAX_GRID_LEVEL = 24
     MAX_GRID_SIDE = 1 << MAX_GRID_LEVEL
     MAX_GRID_CELLS = 2_000_000_000
+    # A ray that has no clearance to leap by costs about as much as measuring this many cells.
+    CLEARANCE_CELLS_PER_RAY = 1024
+    # Places in a clearance must fit in an int.
+    MAX_CLEARANCE_CELLS = 1 << 30
+    # Fewer rays than this are quicker one at a time.
+    FEW_GRID_RAYS = 4
+    # A shape that reaches further from its centre, in cells, is quicker in the quadtree.
+    MAX_FOOTPRINT = 128
 
 cdef extern from * nogil:
     # A moving probe's limit is cut to this, which is past any shape and keeps its path finite.
     const double MAX_REACH "1e200"
+    # Free cells may lie past MAX_MAGNITUDE. A corner this far off is not changed by any move.
+    const double MAX_GRID_ORIGIN "1e70"
+    # Several times the relative error of putting a line, a point or a ray in units of cells.
+    const double GRID_SLACK "(64 * 1.1102230246251565e-16)"
+    # With more doubt than this share of a cell, a filter could be wrong about which line is meant.
+    const double WIDEST_MARGIN "0.125"
+    # Sums and products of whole multiples of SHORT_UNIT are exact while they stay below MAX_SHORT.
+    const double SHORT_UNIT "(1 / 1024.0)"
+    const double MAX_SHORT "1e12"
 
 
 # Ctrl-C.

@@ -7,16 +7,19 @@
 
 from libc.math cimport INFINITY, NAN, fabs, frexp, ldexp, sqrt
 
-from collide._engine.base.aabb cimport box_holds, point_box
+from collide._engine.base.aabb cimport box_holds, is_empty, point_box
 from collide._engine.base.constants cimport CAST_OVERSHOOT, EPSILON, FEW_EDGES
 from collide._engine.base.expansion cimport Reach
 from collide._engine.base.predicates cimport cross_of, edge_gap, reach_of
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, dot, greater, highest_bit, largest, left_of, lesser, minus, negated, same,
     sign, times, unit, vec,
 )
 from collide._engine.grid.cells cimport square_window
+from collide._engine.grid.clearance cimport find_clearance
 from collide._engine.grid.grid cimport cell_index, grid_holds_point, shape_window
+from collide._engine.grid.march cimport Arrival, march_ray
 from collide._engine.grid.rays cimport border_normal
 from collide._engine.grid.squares cimport RankedSquare, Squares, next_square, start_squares
 from collide._engine.index.best_first cimport Probe, moving_probe
@@ -277,6 +280,19 @@ cdef inline int starts_inside(const Geom* g, Vec origin) except -1 nogil:
 
 
 cdef inline int cast_at_grid(const Geom* grid, const Ray* ray, Hit* best) except -1 nogil:
+    cdef const unsigned char* clearance
+    cdef Arrival found
+    check_interrupt((grid.cells.rows + grid.cells.columns) // 8)
+    find_clearance(grid.cells, 1, &clearance)
+    if not march_ray(grid, clearance, ray.origin, ray.direction, ray.length, best.reached, &found):
+        return cast_at_cells(grid, ray, best)
+    if found.distance < INFINITY and found.distance <= best.reached:
+        best.reached, best.normal = found.distance, found.normal
+        best.index = cell_index(grid.cells, <int>found.cell.y, <int>found.cell.x)
+    return 0
+
+
+cdef inline int cast_at_cells(const Geom* grid, const Ray* ray, Hit* best) except -1 nogil:
     """Tries the solid cells near the ray as rectangles, nearest first."""
     cdef Squares cells
     cdef RankedSquare cell
@@ -297,7 +313,8 @@ cdef inline int cast_at_part(const Geom* g, const Ray* ray, long long index,
     """As `cast_ray`, for a shape that is no compound."""
     cdef Hit own = no_hit(hit.reached)
     if g.kind == GRID:
-        cast_at_grid(g, ray, &own)
+        if not is_empty(g.box):
+            cast_at_grid(g, ray, &own)
     elif starts_inside(g, ray.origin):
         own.reached = own.index = 0
     elif g.radius > 0:

@@ -71,7 +71,7 @@ cdef inline double within_slack(const ClosestPair* best, double squared,
 cdef inline bint is_first_of_equals(const EdgeId* edges, const Vec* points,
                                     const ClosestPair* best) noexcept nogil:
     """The rectangles of a grid are all one part, so their points tell them apart."""
-    cdef const EdgeId* others = best.edges
+    cdef const EdgeId* others = &best.edges[0]
     cdef int side
     for side in range(2):
         if edges[side].part != others[side].part:

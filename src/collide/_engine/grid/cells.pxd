@@ -10,7 +10,7 @@
 #
 # Source: Museth, "VDB: High-Resolution Sparse Volumes with Dynamic Topology" (2013).
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcmp
 
 from collide._engine.base.platform cimport lowest_bit
@@ -28,6 +28,15 @@ cdef enum:
     # Rectangles of cells are found a patch at a time.
     PATCH_LEVEL = 4
     PATCH_SIDE = 1 << PATCH_LEVEL
+
+
+cdef extern from * nogil:
+    """
+    #define EIGHT_TIMES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, \\
+                             __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+    static const uint64_t FULL_ROWS[64] = {EIGHT_TIMES(EIGHT_TIMES(UINT64_MAX))};
+    """
+    const uint64_t* FULL_ROWS  # stand in for a leaf that is all solid
 
 
 cdef enum Occupancy:
@@ -62,6 +71,8 @@ cdef struct Cells:
     int columns
     int level  # of the root
     CellNode* root
+    unsigned char* clearance  # built on demand: see `clearance.pxd`
+    int64_t rays_cast  # for want of it
 
 
 cdef inline Square square_at(int row, int column, int level) noexcept nogil:
@@ -73,6 +84,16 @@ cdef inline Square square_at(int row, int column, int level) noexcept nogil:
 
 cdef inline Window square_window(Square square) noexcept nogil:
     return window_of(square.row, square.column, 1 << square.level, 1 << square.level)
+
+
+cdef inline Window leaves_under(Window w) noexcept nogil:
+    """The leaves that a window with cells reaches, in rows and columns of leaves."""
+    return Window(w.first_row >> LEAF_LEVEL, w.first_column >> LEAF_LEVEL,
+                  ((w.end_row - 1) >> LEAF_LEVEL) + 1, ((w.end_column - 1) >> LEAF_LEVEL) + 1)
+
+
+cdef inline Window leaf_window(int leaf_row, int leaf_column) noexcept nogil:
+    return window_of(leaf_row * LEAF_SIDE, leaf_column * LEAF_SIDE, LEAF_SIDE, LEAF_SIDE)
 
 
 cdef inline Square quarter_of(Square square, int quarter) noexcept nogil:
@@ -110,9 +131,9 @@ cdef inline Occupancy parts_occupancy(const CellNode* node, uint64_t parts) noex
     return occupancy_from(node.any_solid & parts != 0, node.all_solid & parts == parts)
 
 
-cdef inline const uint64_t* leaf_rows(const Cells* cells, int row, int column,
-                                      uint64_t* uniform) noexcept nogil:
-    """The rows of the leaf that holds any cell. With no leaf: NULL, and each row is `uniform`."""
+cdef inline const CellNode* leaf_at(const Cells* cells, int row, int column,
+                                    uint64_t* uniform) noexcept nogil:
+    """The leaf that holds any cell. With no leaf: NULL, and each row there is `uniform`."""
     cdef const CellNode* node = cells.root
     cdef int level = cells.level, part
     uniform[0] = 0
@@ -125,14 +146,23 @@ cdef inline const uint64_t* leaf_rows(const Cells* cells, int row, int column,
             return NULL
         node = node.content.children[part]
         level -= LEVELS_PER_NODE
-    return node.content.rows
+    return node
+
+
+cdef inline const uint64_t* solid_rows(const Cells* cells, int row, int column) noexcept nogil:
+    """The rows of the leaf that holds any cell, or NULL if they are all free."""
+    cdef uint64_t uniform
+    cdef const CellNode* leaf = leaf_at(cells, row, column, &uniform)
+    if leaf != NULL:
+        return leaf.content.rows
+    return FULL_ROWS if uniform else <const uint64_t*>NULL
 
 
 cdef inline uint64_t word_at(const Cells* cells, int row, int column) noexcept nogil:
     """The row of the leaf that holds any cell."""
     cdef uint64_t uniform
-    cdef const uint64_t* rows = leaf_rows(cells, row, column, &uniform)
-    return rows[row & (LEAF_SIDE - 1)] if rows != NULL else uniform
+    cdef const CellNode* leaf = leaf_at(cells, row, column, &uniform)
+    return leaf.content.rows[row & (LEAF_SIDE - 1)] if leaf != NULL else uniform
 
 
 cdef inline bint is_solid(const Cells* cells, int row, int column) noexcept nogil:
@@ -167,6 +197,47 @@ cdef inline Occupancy occupancy_of(const Cells* cells, Square square) noexcept n
                                                square_window(square)))
 
 
+cdef inline int free_side(const Cells* cells, int row, int column) noexcept nogil:
+    """The side of a free, aligned square that holds any cell; zero if that cell is solid."""
+    cdef const CellNode* node = cells.root
+    cdef int level = cells.level, part
+    if <unsigned int>(row | column) >> level:
+        return 1 << level
+    while True:
+        part = part_holding(level, row, column)
+        if not node.any_solid >> part & 1:
+            return 1 << (level - LEVELS_PER_NODE)
+        if level == LEAF_LEVEL:
+            return ~node.content.rows[row % LEAF_SIDE] >> column % LEAF_SIDE & 1
+        if node.content.children[part] == NULL:
+            return 0
+        node = node.content.children[part]
+        level -= LEVELS_PER_NODE
+
+
+cdef inline bint is_small_window(Window w) noexcept nogil:
+    return max(window_height(w), window_width(w)) <= LEAF_SIDE
+
+
+cdef inline bint leaves_have(const Cells* cells, Window w, bint solid) noexcept nogil:
+    """Whether a small window has a solid cell, or a free one."""
+    cdef const CellNode* leaf
+    cdef uint64_t uniform
+    cdef int row, column
+    if not has_cells(w):
+        return False
+    if window_height(w) == window_width(w) == 1:
+        return is_solid(cells, w.first_row, w.first_column) == solid
+    cdef Window leaves = leaves_under(w)
+    for row in range(leaves.first_row, leaves.end_row):
+        for column in range(leaves.first_column, leaves.end_column):
+            leaf = leaf_at(cells, row * LEAF_SIDE, column * LEAF_SIDE, &uniform)
+            if (uniform != 0) == solid if leaf == NULL else rows_occupancy(leaf, common_window(
+                    w, leaf_window(row, column))) != (ALL_FREE if solid else ALL_SOLID):
+                return True
+    return False
+
+
 cdef inline bint node_has(const CellNode* node, Square square, Window w, bint solid) noexcept nogil:
     w = common_window(w, square_window(square))
     cdef uint64_t parts = parts_meeting(square, w) & (node.any_solid if solid else ~node.all_solid)
@@ -183,6 +254,8 @@ cdef inline bint node_has(const CellNode* node, Square square, Window w, bint so
 
 
 cdef inline bint has_solid_cell(const Cells* cells, Window w) noexcept nogil:
+    if is_small_window(w):
+        return leaves_have(cells, w, True)
     w = common_window(w, cells.root.bounds)
     return has_cells(w) and node_has(cells.root, square_at(0, 0, cells.level), w, True)
 

@@ -4,14 +4,14 @@ from libc.math cimport fabs
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, empty_box, magnitude, point_box
-from collide._engine.base.constants cimport MAX_MAGNITUDE
-from collide._engine.base.vec cimport Vec, vec
+from collide._engine.base.constants cimport MAX_GRID_ORIGIN, MAX_MAGNITUDE
+from collide._engine.base.vec cimport Vec, greater, lesser, vec
 from collide._engine.grid.cells cimport (
     LEVELS_PER_NODE, PATCH_LEVEL, Cells, has_solid_cell, retain_cells,
 )
 from collide._engine.grid.paint cimport Mirror, drawn_cells, mark_mirrored
 from collide._engine.grid.window cimport Lattice, Window, all_cells, cells_meeting, window_box
-from collide._engine.shape.fields cimport Fields, fields_are_valid, fields_of, rect_corner
+from collide._engine.shape.fields cimport BoxFields, Fields, fields_of, rect_corner
 from collide._engine.shape.geom cimport Geom, clear
 from collide._engine.shape.kind cimport GRID, RECT
 
@@ -33,9 +33,11 @@ cdef inline void shape_grid(Geom* g, Cells* cells, Fields first_cell) noexcept n
 
 
 cdef inline bint grid_is_valid(const Geom* grid) noexcept nogil:
-    cdef Lattice lattice = lattice_of(grid)
-    return (lattice.x.step > 0 and lattice.y.step > 0 and fields_are_valid(RECT, grid.fields)
-            and magnitude(window_box(&lattice, all_cells(&lattice))) <= MAX_MAGNITUDE)
+    """As for other shapes, a move keeps it valid if it keeps its bounds within the limit."""
+    cdef BoxFields cell = grid.fields.box
+    return (0 < lesser(cell.width, cell.height) and greater(
+        cell.width, cell.height) <= MAX_MAGNITUDE and fabs(cell.x) <= MAX_GRID_ORIGIN
+            and fabs(cell.y) <= MAX_GRID_ORIGIN and magnitude(grid.box) <= MAX_MAGNITUDE)
 
 
 cdef inline Fields scaled_first_cell(const Geom* grid, Vec factors) noexcept nogil:

@@ -14,14 +14,19 @@ from collide._engine.grid.cells cimport (
     ALL_FREE, ALL_SOLID, PARTLY_SOLID, Cells, Occupancy, Square, has_free_cell, has_solid_cell,
     occupancy_of, quarter_of, square_at, square_window,
 )
+from collide._engine.grid.footprint cimport (
+    CLEAR_OF_CELLS, MAY_MEET_CELLS, MEETS_CELLS, Verdict, filter_capsule, filter_disc, filter_frame,
+)
 from collide._engine.grid.grid cimport lattice_of, shape_window
+from collide._engine.grid.masks cimport filter_masks, have_same_cell_size, shifts_between
 from collide._engine.grid.squares cimport covering_squares
 from collide._engine.grid.window cimport (
     Lattice, Window, all_cells, cells_meeting, common_window, has_cells, merged_window, window_of,
 )
+from collide._engine.overlap.filters cimport frame_of
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.shape.geom cimport Geom, is_box
-from collide._engine.shape.kind cimport GRID, POINT
+from collide._engine.shape.kind cimport GRID, POINT, is_disc_kind, is_line_kind
 
 ctypedef int (*RuleKernel)(const Geom*, const Geom*, Rule) except -1 nogil
 ctypedef int (*HoldKernel)(const Geom*, const Geom*) except -1 nogil
@@ -101,12 +106,36 @@ cdef inline bint is_upright_box(const Geom* g) noexcept nogil:
     return g.kind == POINT or (is_box(g) and (g.axis.x == 0 or g.axis.y == 0))
 
 
+cdef inline Verdict filter_shape(const CellSearch* search) noexcept nogil:
+    cdef const Geom* g = search.shape
+    cdef const Lattice* lattice = &search.lattice
+    cdef double margin = search.rule.margin
+    cdef Lattice other
+    if is_disc_kind(g.kind):
+        return filter_disc(search.cells, lattice, g.corners[0], g.radius + margin, search.solid)
+    if is_line_kind(g.kind):
+        return filter_capsule(search.cells, lattice, g.corners[0], g.corners[1], g.radius + margin,
+                              search.solid)
+    if is_box(g) and margin == 0:
+        return filter_frame(search.cells, lattice, frame_of(g), search.solid)
+    if g.kind == GRID and margin == 0 and search.solid:
+        other = lattice_of(g)
+        if have_same_cell_size(lattice, &other):
+            return filter_masks(search.cells, g.cells, NULL,
+                                shifts_between(lattice.x, other.x, search.rule.touching),
+                                shifts_between(lattice.y, other.y, search.rule.touching))
+    return MAY_MEET_CELLS
+
+
 cdef inline int grid_intersects(const Geom* grid, const Geom* shape, Rule rule,
                                 RuleKernel intersects) except -1 nogil:
     """For a shape that is no compound."""
     cdef CellSearch search = CellSearch(grid.cells, lattice_of(grid), True, shape, rule, intersects)
     if rule.margin == 0 and is_upright_box(shape) and (rule.touching or shape.winding):
         return has_solid_cell(grid.cells, cells_meeting(&search.lattice, shape.box, rule.touching))
+    cdef Verdict verdict = filter_shape(&search)
+    if verdict != MAY_MEET_CELLS:
+        return verdict == MEETS_CELLS
     cdef Window near = cells_meeting(&search.lattice, safely_grown(shape.box, rule.margin), True)
     if shape.kind == POINT and not rule.touching:
         return not has_free_cell(grid.cells, near)
@@ -123,6 +152,9 @@ cdef inline int grid_contains(const Geom* grid, const Geom* shape, RuleKernel in
     cdef Geom bounds
     if shape.kind == POINT:
         return has_solid_cell(grid.cells, near)
+    cdef Verdict verdict = filter_shape(&search)
+    if verdict != MAY_MEET_CELLS:
+        return verdict == CLEAR_OF_CELLS
     shape_window(&bounds, &search.lattice, grid.cells.root.bounds)
     if not contains(&bounds, shape):
         return False

@@ -5,6 +5,7 @@
 # 1989). A new grid is painted in the same way, on cells that are all free.
 
 from libc.stdint cimport uint64_t
+from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from collide._engine.base.platform cimport lowest_bit
@@ -13,7 +14,7 @@ from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport highest_bit
 from collide._engine.grid.cells cimport (
     ALL_FREE, ALL_SOLID, LEAF_LEVEL, LEAF_SIDE, LEVELS_PER_NODE, PARTLY_SOLID, CellNode, Cells,
-    Occupancy, Square, is_solid, node_part, parts_meeting, parts_occupancy, retain_cells, square_at,
+    Occupancy, Square, node_part, parts_meeting, parts_occupancy, retain_cells, square_at,
     square_window, word_at,
 )
 from collide._engine.grid.window cimport (
@@ -43,6 +44,7 @@ cdef inline void empty_branch(Shared* branch) noexcept nogil:
 
 cdef inline void empty_cells(Shared* cells) noexcept nogil:
     drop_owner(<Shared*>(<Cells*>cells).root)
+    free((<Cells*>cells).clearance)
 
 
 cdef inline CellNode* new_node(bint is_leaf) except NULL nogil:
@@ -240,13 +242,30 @@ cdef struct Mirror:
     bint flips_y
 
 
+cdef inline uint64_t reversed_bits(uint64_t word) noexcept nogil:
+    """Swaps the halves, then the halves of each half, and so on."""
+    cdef uint64_t low_halves = ~<uint64_t>0
+    cdef int size = LEAF_SIDE // 2
+    while size:
+        low_halves ^= low_halves << size
+        word = (word & low_halves) << size | (word >> size) & low_halves
+        size //= 2
+    return word
+
+
+cdef inline uint64_t word_from(const Cells* cells, int row, int column) noexcept nogil:
+    """The 64 cells from any column on."""
+    cdef int shift = column & (LEAF_SIDE - 1)
+    cdef uint64_t word = word_at(cells, row, column) >> shift
+    return word | word_at(cells, row, column + LEAF_SIDE) << (LEAF_SIDE - shift) if shift else word
+
+
 cdef inline int mark_mirrored(const void* source, Square leaf, uint64_t* marks) except -1 nogil:
     cdef const Mirror* mirror = <const Mirror*>source
     cdef const Cells* cells = mirror.cells
-    cdef int row, column
+    cdef int first = cells.columns - leaf.column - LEAF_SIDE if mirror.flips_x else leaf.column, row
+    cdef uint64_t word
     for row in range(leaf.row, min(leaf.row + LEAF_SIDE, cells.rows)):
-        for column in range(leaf.column, min(leaf.column + LEAF_SIDE, cells.columns)):
-            marks[row - leaf.row] |= <uint64_t>is_solid(
-                cells, cells.rows - 1 - row if mirror.flips_y else row,
-                cells.columns - 1 - column if mirror.flips_x else column) << (column - leaf.column)
-    return check_interrupt(LEAF_SIDE * LEAF_SIDE)
+        word = word_from(cells, cells.rows - 1 - row if mirror.flips_y else row, first)
+        marks[row - leaf.row] = reversed_bits(word) if mirror.flips_x else word
+    return 0

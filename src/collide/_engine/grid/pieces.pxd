@@ -16,8 +16,7 @@ from collide._engine.grid.squares cimport (
 )
 from collide._engine.grid.window cimport Window
 from collide._engine.index.best_first cimport Probe, rank_of
-from collide._engine.shape.geom cimport Geom
-from collide._engine.shape.items cimport caches_of, publish
+from collide._engine.shape.geom cimport Geom, caches_of, publish
 
 
 cdef struct PatchPieces:
@@ -85,6 +84,6 @@ cdef inline int next_grid_piece(GridPieces* search, double limit,
         if not next_square(&search.squares, limit, &found):
             return False
         patch = pieces_in(search, &found)
-        search.next = patch.pieces
+        search.next = &patch.pieces[0]
         search.end = search.next + patch.count
         check_interrupt(patch.count)

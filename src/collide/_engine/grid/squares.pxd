@@ -20,8 +20,8 @@ from collide._engine.base.platform cimport lowest_bit
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, lesser, times
 from collide._engine.grid.cells cimport (
-    ALL_FREE, ALL_SOLID, LEAF_SIDE, PATCH_LEVEL, PATCH_SIDE, Cells, Occupancy, Square, leaf_rows,
-    occupancy_of, quarter_of, square_at, square_window,
+    ALL_FREE, ALL_SOLID, LEAF_SIDE, PATCH_LEVEL, PATCH_SIDE, Cells, Occupancy, Square, occupancy_of,
+    quarter_of, solid_rows, square_at, square_window,
 )
 from collide._engine.grid.grid cimport cell_index, lattice_of, shape_window
 from collide._engine.grid.window cimport (
@@ -167,11 +167,10 @@ cdef inline void open_patch(Patch* patch, const Cells* cells,
                             const RankedSquare* found) noexcept nogil:
     cdef Square square = found.square
     cdef const uint64_t* rows
-    cdef uint64_t uniform
     cdef int row
     patch.square, patch.is_whole, patch.next_row = square, found.occupancy == ALL_SOLID, PATCH_SIDE
     if not patch.is_whole:
-        rows = leaf_rows(cells, square.row, square.column, &uniform) + square.row % LEAF_SIDE
+        rows = solid_rows(cells, square.row, square.column) + square.row % LEAF_SIDE
         for row in range(PATCH_SIDE):
             patch.rows[row] = rows[row] >> square.column % LEAF_SIDE & bits_between(0, PATCH_SIDE)
         patch.next_row = 0

@@ -4,11 +4,17 @@
 # Rounding is monotone, so the lines never fall out of order and the cells leave no cracks. A
 # coordinate is placed among the lines by a division, which is then checked against the lines.
 
+from libc.math cimport fabs
 from libc.stdint cimport uint64_t
 
 from collide._engine.base.aabb cimport AABB, box
-from collide._engine.base.constants cimport MAX_GRID_SIDE
-from collide._engine.base.vec cimport clamp
+from collide._engine.base.constants cimport GRID_SLACK, MAX_GRID_SIDE, MIN_CELL_SIZE, WIDEST_MARGIN
+from collide._engine.base.vec cimport Vec, bits_of, clamp, vec
+
+
+cdef extern from * nogil:
+    # Adding 1.5 * 2**52 rounds to a whole number, and leaves it in the low bits.
+    const double ROUNDER "6755399441055744.0"
 
 
 cdef struct Window:
@@ -74,34 +80,64 @@ cdef inline uint64_t bits_between(int first, int end) noexcept nogil:
     return (~<uint64_t>0 << first) & (~<uint64_t>0 >> (64 - end))
 
 
+cdef inline double nearest_whole(double x) noexcept nogil:
+    """For under 2**51. Unlike C's `rint`, it is inline and vectorises on every processor."""
+    return (x + ROUNDER) - ROUNDER
+
+
+cdef inline int low_int(double x) noexcept nogil:
+    """The nearest int. Unlike a cast, it is defined for any double: then as some int or other."""
+    return <int><unsigned int>bits_of(x + ROUNDER)
+
+
 cdef inline double line_at(Lines lines, double k) noexcept nogil:
     return lines.origin + k * lines.step
 
 
-cdef inline bint is_below(double line, double value, bint or_on) noexcept nogil:
-    return line <= value if or_on else line < value
-
-
-cdef inline int bisect_lines(Lines lines, double value, bint or_on) noexcept nogil:
+cdef inline int lines_below(Lines lines, double value, bint or_on) noexcept nogil:
+    """How many of the lines are below the value, by bisection."""
     cdef int low = 0, high = lines.cells + 1, middle
     while low < high:
         middle = (low + high) // 2
-        if is_below(line_at(lines, middle), value, or_on):
+        if line_at(lines, middle) < value or (or_on and line_at(lines, middle) == value):
             low = middle + 1
         else:
             high = middle
     return low
 
 
-cdef inline int lines_below(Lines lines, double value, bint or_on) noexcept nogil:
-    """How many of the lines are below the value."""
-    cdef int k = <int>clamp((value - lines.origin) / lines.step, 0, lines.cells)
-    if not is_below(line_at(lines, k), value, or_on):
-        if k == 0 or is_below(line_at(lines, k - 1), value, or_on):
-            return k
-    elif k == lines.cells or not is_below(line_at(lines, k + 1), value, or_on):
-        return k + 1
-    return bisect_lines(lines, value, or_on)
+cdef inline double error_in_cells(const Lattice* lattice, Vec scale, Vec size) noexcept nogil:
+    """More than rounding moves a line, or a point with coordinates up to `size`, in cells.
+
+    `scale` is the inverse of the steps. The error is large too if products of those may underflow.
+    """
+    cdef double least = MIN_CELL_SIZE / GRID_SLACK
+    return GRID_SLACK * (
+        (size.x + fabs(lattice.x.origin) + least) * scale.x + lattice.x.cells + 2
+        + (size.y + fabs(lattice.y.origin) + least) * scale.y + lattice.y.cells + 2)
+
+
+cdef inline bint is_well_spaced(const Lattice* lattice) noexcept nogil:
+    """Whether rounding moves each line by only a small share of a cell."""
+    return error_in_cells(lattice, vec(1 / lattice.x.step, 1 / lattice.y.step),
+                          vec(0, 0)) < WIDEST_MARGIN
+
+
+cdef inline int spaced_lines_below(Lines lines, double value, bint or_on) noexcept nogil:
+    """As `lines_below`, where only the nearest line can be in doubt."""
+    cdef double nearest = clamp(nearest_whole((value - lines.origin) * (1 / lines.step)), 0,
+                                lines.cells)
+    cdef double line = line_at(lines, nearest)
+    return <int>(nearest + (1.0 if (line < value) | (or_on & (line == value)) else 0.0))
+
+
+cdef inline Window spaced_cells_meeting(const Lattice* lattice, AABB b,
+                                        bint touching) noexcept nogil:
+    """As `cells_meeting` without a branch, for a lattice that `is_well_spaced`."""
+    return Window(spaced_lines_below(lattice.y, b.min_y, not touching) - 1,
+                  spaced_lines_below(lattice.x, b.min_x, not touching) - 1,
+                  spaced_lines_below(lattice.y, b.max_y, touching),
+                  spaced_lines_below(lattice.x, b.max_x, touching))
 
 
 cdef inline Window cells_meeting(const Lattice* lattice, AABB b, bint touching) noexcept nogil:
@@ -109,12 +145,12 @@ cdef inline Window cells_meeting(const Lattice* lattice, AABB b, bint touching) 
 
     Where the box leaves the grid, the window takes in one row or column beyond it.
     """
-    cdef Window w
-    w.first_row = lines_below(lattice.y, b.min_y, not touching) - 1
-    w.first_column = lines_below(lattice.x, b.min_x, not touching) - 1
-    w.end_row = lines_below(lattice.y, b.max_y, touching)
-    w.end_column = lines_below(lattice.x, b.max_x, touching)
-    return w
+    if is_well_spaced(lattice):
+        return spaced_cells_meeting(lattice, b, touching)
+    return Window(lines_below(lattice.y, b.min_y, not touching) - 1,
+                  lines_below(lattice.x, b.min_x, not touching) - 1,
+                  lines_below(lattice.y, b.max_y, touching),
+                  lines_below(lattice.x, b.max_x, touching))
 
 
 cdef inline Window all_cells(const Lattice* lattice) noexcept nogil:

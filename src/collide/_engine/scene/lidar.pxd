@@ -224,10 +224,6 @@ cdef inline int draw_outline(Sensor* sensor, const Geom* g) except -1 nogil:
     return 0
 
 
-cdef inline int draw_grid(Sensor* sensor, const Geom* grid) except -1 nogil:
-    return cast_at_whole(sensor, grid)
-
-
 cdef inline bint is_in_range(const Sensor* sensor, AABB b) noexcept nogil:
     return not is_empty(b) and squared_gap(point_box(sensor.origin), b) <= sensor.squared_range
 
@@ -253,7 +249,7 @@ cdef inline int draw_shape(Sensor* sensor, const Geom* g) except -1 nogil:
         sensor.is_buried = True
         return 0
     if g.kind == GRID:
-        return draw_grid(sensor, g)
+        return sensor.draw_grid(sensor, g)
     return draw_round(sensor, g) if g.radius > 0 else draw_outline(sensor, g)
 
 

@@ -13,7 +13,7 @@ from collide._engine.cast.raycast cimport (
     Hit, Ray, cast_ray, finish_ray, just_beyond, no_hit, ray_probe, search_limit,
 )
 from collide._engine.scene.scene cimport (
-    Candidate, Scene, SceneCursor, next_in_scene, start_scene_search,
+    Candidate, Scene, SceneCursor, is_one_shape, next_in_scene, start_scene_search,
 )
 
 
@@ -36,6 +36,8 @@ cdef inline int scene_raycast(const Scene* scene, const Ray* ray, double limit, 
         cast_at_candidates(&cursor, ray, hit)
         finish_ray(ray, hit)
         return 0
+    if is_one_shape(scene):
+        return raycast_with_options(scene.shape, ray, limit, options, -1, hit)
     start_passes(&passes, ray, limit, options)
     while next_pass(&passes):
         start_scene_search(&cursor, scene, pass_probe(&passes))

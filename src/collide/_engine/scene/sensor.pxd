@@ -9,6 +9,7 @@ from collide._engine.base.rotation cimport axis_at
 from collide._engine.base.vec cimport Vec, largest, lesser, vec
 from collide._engine.cast.raycast cimport Ray, just_beyond, ray_from
 from collide._engine.scene.beams cimport Beams, padded_count
+from collide._engine.shape.geom cimport Geom
 
 
 cdef enum:
@@ -31,6 +32,7 @@ cdef struct Sensor:
     const Beams* beams
     double* depths  # in the beams' own order, and padded as they are
     uint64_t (*draw_quads)(Sensor*) noexcept nogil  # the vector loop in `_simd/lidar.pxd`
+    int (*draw_grid)(Sensor*, const Geom*) except -1 nogil  # in `_drivers/grid_batches.pxi`
     Vec origin
     double angle
     Vec to_local  # turns the world's directions into the sensor's
@@ -42,7 +44,7 @@ cdef struct Sensor:
 
 cdef inline void start_sensor(Sensor* sensor, Vec origin, double angle,
                               double max_distance) noexcept nogil:
-    """Set `beams`, `depths` and `draw_quads` first."""
+    """Set `beams`, `depths` and the two functions first."""
     cdef Vec axis = axis_at(angle)
     cdef double reach = just_beyond(max_distance) + INDEX_SLACK * largest(origin)
     cdef double* depths = sensor.depths

@@ -10,27 +10,29 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box, box_holds, boxes_meet, grown, point_box
-from collide._engine.base.allowances cimport NEAR, ON_LINE, SHORT_NUMBER_STEP, STRIDE
+from collide._engine.base.allowances cimport NEAR, ON_LINE, SHORT_NUMBER_STEP, SKIN, STRIDE
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.signals cimport check_interrupt
-from collide._engine.base.vec cimport Vec, dot, greater, largest, length, minus, unit, vec
+from collide._engine.base.vec cimport Vec, dot, greater, largest, length, minus, negated, unit, vec
 from collide._engine.contact.encounter cimport (
-    Encounter, Pair, PairCursor, Touches, close_touches, compare_geometry, difference_of,
-    has_degenerate_piece, is_sliver, list_touches, most_sides, next_pair, open_touches, scratch_for,
-    skin_margin, start_pairs, touch_at,
+    Encounter, Pair, Touches, close_touches, compare_geometry, depth_along, difference_of,
+    has_degenerate_piece, is_sliver, list_touches, most_sides, open_touches, probe_for, scratch_for,
+    skin_margin, start_pieces_near, tolerance_of, touch_at,
 )
 from collide._engine.contact.faces cimport is_in_seam
 from collide._engine.contact.manifold cimport long_tail, without_noise
-from collide._engine.contact.minkowski cimport Minkowski, Side, separation
+from collide._engine.contact.minkowski cimport Minkowski, Separation, Side, separation
+from collide._engine.contact.solid cimport SolidCursor, SolidPiece, next_in_solid, start_solid
 from collide._engine.contact.translations cimport (
     Translation, Translations, add_own_translations, add_shared_translations, take_nearest,
 )
+from collide._engine.decompose.pieces cimport (
+    Piece, PieceCursor, is_one_piece, next_piece, start_pieces,
+)
+from collide._engine.shape.geom cimport Geom
 
 
 cdef enum:
-    # A deep pair rules out more moves than a shallow one, but finding the deepest of all would cost
-    # a pass over the whole overlap. So the search takes the deepest of this many.
-    OVERLAPS_COMPARED = 16
     FORGET_EVERY = 16  # pairs learnt
 
 
@@ -126,28 +128,94 @@ cdef inline bint is_known_to_overlap(const Penetration* search, Vec move) noexce
     return False
 
 
-cdef inline int find_overlap(Penetration* search, Vec move, Pair* deepest) except -1 nogil:
-    """Returns whether some pair overlaps after that move."""
+cdef struct Overlap:
+    Vec move
+    double gap  # of the deepest pair so far, or infinity
+    Pair pair
+    Vec axis  # the normal of the pair that was measured last, or zero
+
+
+cdef inline int find_overlap(Penetration* search, Vec move, Pair* pair) except -1 nogil:
+    """Returns whether some pair overlaps after that move.
+
+    A deep pair rules out more moves than a shallow one, but the deepest of all would cost a pass
+    over every pair. So this climbs from the first that it finds: it swaps each of the two pieces in
+    turn for the best partner of the other.
+    """
     cdef Encounter* encounter = search.encounter
-    cdef PairCursor pairs
+    cdef Overlap deepest
+    cdef PieceCursor pieces
+    cdef Piece piece
+    deepest.move, deepest.gap, deepest.axis = move, INFINITY, vec(0, 0)
+    if is_one_piece(encounter.shape):
+        try_fixed_partners(search, encounter.shape, &deepest)
+    elif start_pieces_near(&pieces, &encounter.solid, encounter.shape, move, False,
+                           overlap_margin(search)):
+        while deepest.gap == INFINITY and next_piece(&pieces, 0, &piece):
+            try_fixed_partners(search, piece.geom, &deepest)
+        while (deepest.gap < INFINITY and try_moving_partners(search, &deepest)
+               and try_fixed_partners(search, deepest.pair.moving, &deepest)):
+            pass
+    pair[0] = deepest.pair
+    return deepest.gap < INFINITY
+
+
+cdef inline double overlap_margin(const Penetration* search) noexcept nogil:
+    return search.candidates.tolerance + skin_margin(search.encounter)
+
+
+cdef inline int try_fixed_partners(Penetration* search, const Geom* moving,
+                                   Overlap* deepest) except -1 nogil:
+    """Returns whether one of them gave a deeper pair."""
+    cdef SolidCursor partners
+    cdef SolidPiece partner
     cdef Pair pair
-    cdef Minkowski difference
-    cdef double least = INFINITY, gap
-    cdef Py_ssize_t overlaps = 0
-    start_pairs(&pairs, &encounter.solid, encounter.shape, move, False,
-                search.candidates.tolerance + skin_margin(encounter))
-    while next_pair(&pairs, 0, &pair):
-        # A world yields its objects in an order that a copy need not share, so it compares them
-        # all.
-        if overlaps >= OVERLAPS_COMPARED and encounter.solid.scope == NULL:
-            break
-        difference = difference_of(encounter, &pair, scratch_for(encounter, &pair))
-        gap = separation(&difference, move).gap + erosion_for(search, &pair)
-        if gap < -greater(search.candidates.tolerance, difference.tolerance):
-            overlaps += 1
-            if gap < least or (gap == least and compare_geometry(&pair, deepest) < 0):
-                least, deepest[0] = gap, pair
-    return overlaps > 0
+    cdef double before = deepest.gap
+    start_solid(&partners, &search.encounter.solid,
+                probe_for(moving.box, deepest.move, False, overlap_margin(search)))
+    while next_in_solid(&partners, 0, &partner):
+        pair = Pair(partner.geom, moving, partner.index, partner.entry)
+        keep_if_deeper(search, &pair, deepest)
+    return deepest.gap < before
+
+
+cdef inline int try_moving_partners(Penetration* search, Overlap* deepest) except -1 nogil:
+    """Returns whether one of them gave a deeper pair."""
+    cdef PieceCursor partners
+    cdef Piece partner
+    cdef Pair pair = deepest.pair
+    cdef double before = deepest.gap
+    start_pieces(&partners, search.encounter.shape,
+                 probe_for(pair.fixed.box, negated(deepest.move), False, overlap_margin(search)))
+    while next_piece(&partners, 0, &partner):
+        pair.moving = partner.geom
+        keep_if_deeper(search, &pair, deepest)
+    return deepest.gap < before
+
+
+cdef inline int keep_if_deeper(Penetration* search, const Pair* pair,
+                               Overlap* deepest) except -1 nogil:
+    """Ties go by geometry, since a copy of a world need not yield its objects in the same order."""
+    if is_shallower_along_axis(search.encounter, pair, deepest):
+        return 0
+    cdef Minkowski difference = difference_of(search.encounter, pair,
+                                              scratch_for(search.encounter, pair))
+    cdef Separation apart = separation(&difference, deepest.move)
+    cdef double gap = apart.gap + erosion_for(search, pair)
+    deepest.axis = apart.normal
+    if gap < -greater(search.candidates.tolerance, difference.tolerance) and (gap < deepest.gap or (
+            gap == deepest.gap and compare_geometry(pair, &deepest.pair) < 0)):
+        deepest.gap, deepest.pair = gap, pair[0]
+    return 0
+
+
+cdef inline bint is_shallower_along_axis(const Encounter* encounter, const Pair* pair,
+                                         const Overlap* deepest) noexcept nogil:
+    """Neighbouring pieces tend to part along one axis, which is much cheaper to try than all."""
+    if largest(deepest.axis) == 0:
+        return False
+    return (depth_along(pair, deepest.axis) - dot(deepest.move, deepest.axis)
+            + (2 * SKIN + NEAR) * tolerance_of(encounter, pair) < greater(-deepest.gap, 0))
 
 
 cdef inline double erosion_for(const Penetration* search, const Pair* pair) noexcept nogil:

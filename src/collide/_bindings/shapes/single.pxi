@@ -272,6 +272,10 @@ cdef class Capsule(_Line):
 cdef class _Outline(Shape):
     cdef object __weakref__
 
+    def __dealloc__(self):
+        # Without this Cython reuses Shape's deallocator, which leaves weak references dangling.
+        pass
+
     cdef tuple arguments(self):
         cdef int start, count
         outer, *holes = [point_tuples(&self.geom, start, count)

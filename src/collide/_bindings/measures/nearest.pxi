@@ -22,6 +22,7 @@ from collide._engine.distance.neighbours cimport (
 from collide._engine.index.best_first cimport BestFirst, next_best, start_best_first, still_probe
 from collide._engine.index.bvh cimport BVH, NO_ITEM, build_bvh
 from collide._engine.index.kd_tree cimport KdItem, QueryPacket, build_kd_tree, kd_node, pack_queries
+from collide._engine.overlap.guide cimport Guide, guide_of, is_guide_due, squared_gap_to_guide
 from collide._engine.shape.build cimport copy_geom, release, reserve_parts
 from collide._engine.shape.fields cimport radius_in
 from collide._engine.shape.geom cimport Geom, clear
@@ -185,6 +186,7 @@ cdef class NearestShapes(Batch):
 
     cdef int find(self, const Geom* shape, int64_t ignored, Buffer* heap) except -1 nogil:
         cdef Neighbours found = start_neighbours(heap, shape, self.k, self.limit)
+        cdef Guide guide = guide_of(shape, NULL, True)
         cdef BestFirst search
         cdef int row
         if not can_have_neighbours(&found):
@@ -194,6 +196,8 @@ cdef class NearestShapes(Batch):
         while (row := next_best(&search, neighbour_reach(&found))) != NO_ITEM:
             if row != ignored:
                 offer_neighbour(&found, self.targets.parts + row, row)
+            if heap.count >= found.k and is_guide_due(&guide):
+                search.pruning.gap, search.pruning.shape = squared_gap_to_guide, &guide
         sort_neighbours(heap)
         return 0
 

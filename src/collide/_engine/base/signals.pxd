@@ -53,15 +53,3 @@ cdef inline int64_t* watch_stop_flag(int64_t* flag) noexcept nogil:
     cdef Interrupts* own = &thread_interrupts
     own.stop_flag, flag = flag, own.stop_flag
     return flag
-
-
-cdef inline int poll_signals(double* polled) except -1 nogil:
-    """Lets Ctrl-C through. `polled` starts at 0. The GIL may be slow to get, so it asks rarely."""
-    cdef double now = monotonic()
-    if polled[0] == 0:
-        polled[0] = now
-    elif now - polled[0] > 0.05:
-        with gil:
-            PyErr_CheckSignals()
-        polled[0] = monotonic()
-    return 0

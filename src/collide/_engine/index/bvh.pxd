@@ -15,9 +15,10 @@ from libc.stdlib cimport free, realloc
 from collide._engine.base.aabb cimport (
     AABB, box, box_holds, centre_of, empty_box, is_empty, magnitude, merged, point_box,
 )
-from collide._engine.base.constants cimport BVH_BALANCED_DEPTH, MAX_BVH_DEPTH, SLAB_SLACK
+from collide._engine.base.constants cimport BVH_BALANCED_DEPTH, MAX_BVH_DEPTH, PAIR_WORK, SLAB_SLACK
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.platform cimport COLLIDE_CHECKS, quad_at, quad_at_most, quad_of, require
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, dot, greater, largest, left_of, lesser, vec
 from collide._engine.index.filter cimport CollisionFilter, lanes_seen
 
@@ -234,12 +235,14 @@ cdef inline void split_in_four(BuildItem* items, int count, int depth, int* star
             items + starts[widest], starts[widest + 2] - starts[widest])
 
 
-cdef inline void build_node(BVHBuilder* builder, int number, BuildItem* items, int count,
-                            int depth) noexcept nogil:
+cdef inline int build_node(BVHBuilder* builder, int number, BuildItem* items, int count,
+                           int depth) except -1 nogil:
     """Fills that node, and takes further ones from the builder: at most 2 * count / 3."""
     cdef int lane, size
     cdef int starts[5]
     cdef Node* node = builder.nodes + number
+    if count > PAIR_WORK:  # a smaller subtree was counted with its parent
+        check_interrupt(count)
     split_in_four(items, count, depth, starts)
     for lane in range(4):
         size = starts[lane + 1] - starts[lane]
@@ -254,12 +257,14 @@ cdef inline void build_node(BVHBuilder* builder, int number, BuildItem* items, i
             builder.node_count += 1
             build_node(builder, node.child[lane], items + starts[lane], size, depth + 1)
             set_lane_box(node, lane, node_box(builder.nodes + node.child[lane]))
+    return 0
 
 
 cdef inline BVH* build_bvh(const AABB* boxes, int count) except NULL nogil:
     """Item i has boxes[i]; empty boxes are left out. One `free` releases the tree."""
     cdef BVHBuilder builder
-    cdef BVH* tree
+    cdef BVH* tree = NULL
+    cdef bint is_built = False
     cdef int kept = 0, i
     cdef BuildItem* items = <BuildItem*>allocate(count, sizeof(BuildItem))
     try:
@@ -273,8 +278,11 @@ cdef inline BVH* build_bvh(const AABB* boxes, int count) except NULL nogil:
         builder.nodes = <Node*>(tree + 1)
         builder.node_count = 1
         build_node(&builder, 0, items, kept, 0)
+        is_built = True
     finally:
         free(items)
+        if not is_built:
+            free(tree)
     tree = trimmed(tree, builder.node_count)
     if COLLIDE_CHECKS:
         require(validate_subtree(tree.nodes, 0, 0) == kept, "a BVH holds each item once")

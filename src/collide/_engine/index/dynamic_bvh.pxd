@@ -315,11 +315,20 @@ cdef inline void seek_by_probe(DynamicCursor* cursor, Probe probe) noexcept nogi
     cursor.by_probe, cursor.search.probe = True, probe
 
 
+cdef inline void prune_by_gap(DynamicCursor* cursor, GapBound gap, const void* shape,
+                              double squared_reach) noexcept nogil:
+    """From now on, in the open tier too. The reach is for a search by box."""
+    cursor.gap, cursor.shape, cursor.overlaps.squared_reach = gap, shape, squared_reach
+    cursor.overlaps.pruning.gap, cursor.overlaps.pruning.shape = gap, shape
+    cursor.search.pruning.gap, cursor.search.pruning.shape = gap, shape
+
+
 cdef inline void open_tier(DynamicCursor* cursor, const Tier* tier) noexcept nogil:
     cdef const RayGrid* grid
     if not cursor.by_probe:
         start_overlaps(&cursor.overlaps, tier.tree, cursor.overlaps.box, cursor.overlaps.slab)
         prune_by_filter(&cursor.overlaps.pruning, tier, cursor.query)
+        cursor.overlaps.pruning.gap, cursor.overlaps.pruning.shape = cursor.gap, cursor.shape
         return
     if cursor.search.probe.moving:
         grid = ray_grid_for(tier, cursor.query)

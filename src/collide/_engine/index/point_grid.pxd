@@ -17,6 +17,7 @@ from collide._engine.base.constants cimport MIN_EXTENT, POINT_GRID_SLACK, TINY
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.platform cimport COLLIDE_CHECKS, require
 from collide._engine.base.predicates cimport against_edge, with_edge
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, clamp, greater, lesser, vec
 
 
@@ -200,6 +201,7 @@ cdef inline PointGrid* build_point_grid(const Vec* vertices, const int* followin
         plan.columns = 1
     try:
         for edge in range(count):
+            check_interrupt(1)
             add_spans(&plan, edge, &spans)
         return filled_point_grid(&plan, count, <RowSpan*>spans.items, spans.count)
     finally:

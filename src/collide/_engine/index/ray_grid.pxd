@@ -17,6 +17,7 @@ from collide._engine.base.constants cimport (
 )
 from collide._engine.base.memory cimport allocate, allocate_zeros
 from collide._engine.base.platform cimport COLLIDE_CHECKS, require
+from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, advanced, clamp, greater, lesser, minus, negated, vec
 from collide._engine.index.bvh cimport BVHBuilder, BuildItem, Node, build_node, validate_subtree
 
@@ -141,7 +142,8 @@ cdef inline RayGrid* filled_ray_grid(const RayGrid* plan, const AABB* boxes, int
     cdef int cell_count = plan.columns * plan.rows, occupied = 0, entries = 0, cell, start
     cdef size_t nodes = cell_count
     cdef BVHBuilder builder
-    cdef RayGrid* grid
+    cdef RayGrid* grid = NULL
+    cdef bint is_built = False
     assign_to_cells(plan, boxes, count, ends, NULL)
     for cell in range(cell_count):
         occupied += ends[cell] > 0
@@ -157,15 +159,18 @@ cdef inline RayGrid* filled_ray_grid(const RayGrid* plan, const AABB* boxes, int
         builder.boxes, builder.nodes, builder.node_count = boxes, grid.nodes, cell_count
         assign_to_cells(plan, boxes, count, ends, items)
         for cell in range(cell_count):
+            check_interrupt(1)
             start = ends[cell - 1] if cell else 0
             build_node(&builder, cell, items + start, ends[cell] - start, 0)
             if COLLIDE_CHECKS:
                 require(validate_subtree(grid.nodes, cell, 0) == ends[cell] - start,
                         "a ray grid's cell holds each of its boxes once")
-        grid.node_count = builder.node_count
+        grid.node_count, is_built = builder.node_count, True
         return grid
     finally:
         free(items)
+        if not is_built:
+            free(grid)
 
 
 cdef inline RayGrid* build_ray_grid(const AABB* boxes, int count, AABB around) except NULL nogil:

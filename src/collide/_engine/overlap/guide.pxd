@@ -97,11 +97,15 @@ cdef inline int is_guide_due(Guide* guide) except -1 nogil:
     return True
 
 
+cdef inline double squared_safely(double reach) noexcept nogil:
+    return reach * reach * (1 + INDEX_SLACK)
+
+
 cdef inline int next_nearby_along(Nearby* nearby, Guide* guide, double reach) except -2 nogil:
     """As `next_nearby`, but it may skip items that are beyond that reach of the guide."""
     if nearby.tree != NULL and is_guide_due(guide):
         nearby.walk.pruning.gap, nearby.walk.pruning.shape = squared_gap_to_guide, guide
-        nearby.walk.squared_reach = reach * reach * (1 + INDEX_SLACK)
+        nearby.walk.squared_reach = squared_safely(reach)
     return next_nearby(nearby)
 
 

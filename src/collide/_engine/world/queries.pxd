@@ -14,8 +14,13 @@ from collide._engine.distance.neighbours cimport (
 )
 from collide._engine.index.best_first cimport still_probe
 from collide._engine.index.bvh cimport no_slab
-from collide._engine.index.dynamic_bvh cimport DynamicCursor, seek_by_box, seek_by_probe
+from collide._engine.index.dynamic_bvh cimport (
+    DynamicCursor, prune_by_gap, seek_by_box, seek_by_probe,
+)
 from collide._engine.index.kd_tree cimport KdItem
+from collide._engine.overlap.guide cimport (
+    Guide, guide_of, is_guide_due, squared_gap_to_guide, squared_safely,
+)
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.shape.geom cimport Geom
@@ -33,6 +38,7 @@ cdef inline int find_hits(const Scope* scope, const Geom* shape, Rule rule,
                           Buffer* ids) except -1 nogil:
     """Appends the ids in rising order."""
     cdef Py_ssize_t first = ids.count
+    cdef Guide guide = guide_of(shape, NULL, True)
     cdef const Entry* entry
     cdef DynamicCursor cursor
     start_in_scope(&cursor, scope)
@@ -40,6 +46,8 @@ cdef inline int find_hits(const Scope* scope, const Geom* shape, Rule rule,
     while (entry := next_in_scope(&cursor, scope, 0)) != NULL:
         if geom_intersects(shape, &entry.placed, rule):
             (<int64_t*>append(ids, 1, sizeof(int64_t)))[0] = entry.id
+        elif is_guide_due(&guide):
+            prune_by_gap(&cursor, squared_gap_to_guide, &guide, squared_safely(rule.margin))
     if ids.count > first + 1:
         qsort(<int64_t*>ids.items + first, ids.count - first, sizeof(int64_t), compare_ids)
     return 0
@@ -49,6 +57,7 @@ cdef inline int find_nearest(const Scope* scope, const Geom* shape, Py_ssize_t k
                              Buffer* neighbours) except -1 nogil:
     """Leaves up to k neighbours in the buffer, nearest first."""
     cdef Neighbours found = start_neighbours(neighbours, shape, k, limit)
+    cdef Guide guide = guide_of(shape, NULL, True)
     cdef const Entry* entry
     cdef DynamicCursor cursor
     if not can_have_neighbours(&found):
@@ -57,6 +66,8 @@ cdef inline int find_nearest(const Scope* scope, const Geom* shape, Py_ssize_t k
     seek_by_probe(&cursor, still_probe(shape.box))
     while (entry := next_in_scope(&cursor, scope, neighbour_reach(&found))) != NULL:
         offer_neighbour(&found, &entry.placed, entry.id)
+        if neighbours.count >= k and is_guide_due(&guide):
+            prune_by_gap(&cursor, squared_gap_to_guide, &guide, 0)
     sort_neighbours(neighbours)
     return 0
 

@@ -13,6 +13,7 @@ TOPICS = [
     "proximity",
     "casts",
     "grids",
+    "maps",
     "lidar",
     "world",
     "world_casts",

@@ -20,11 +20,6 @@ STEP = 0.05
 SHARPEST_TURN = 0.08
 
 
-def ranges_from(walls, x, y, heading):
-    directions = np.column_stack([np.cos(heading + BEAMS), np.sin(heading + BEAMS)])
-    return np.minimum(collide.raycast(walls, (x, y), directions, RANGE).distance, RANGE)
-
-
 def steering(ranges):
     """Turns towards the open space ahead, and away from walls that are near."""
     ahead = abs(BEAMS) < np.pi / 2
@@ -37,7 +32,7 @@ def drive(walls, x, y, steps):
     """The robot's poses, as rows of x, y and heading."""
     poses, heading = [], 0.0
     for _ in range(steps):
-        heading += steering(ranges_from(walls, x, y, heading))
+        heading += steering(collide.scan(walls, x, y, heading, BEAMS, RANGE))
         dx, dy = STEP * np.cos(heading), STEP * np.sin(heading)
         if collide.sweep(Circle(x, y, RADIUS), (dx, dy), walls) is None:
             x, y = x + dx, y + dy
@@ -49,7 +44,7 @@ def save_picture(walls, poses, path):
     figure = Figure(figsize=(9, 6), dpi=90, layout="constrained")
     ax = figure.subplots()
     x, y, heading = poses[-1]
-    ranges = ranges_from(walls, x, y, heading)
+    ranges = collide.scan(walls, x, y, heading, BEAMS, RANGE)
     ends_x, ends_y = x + ranges * np.cos(heading + BEAMS), y + ranges * np.sin(heading + BEAMS)
     collide.plot.draw(walls, ax, color="0.25")
     collide.plot.draw(collide.Segments(x, y, ends_x, ends_y), ax, color="tomato", linewidth=0.4)

@@ -11,11 +11,12 @@ from collide._engine.base.constants cimport MAX_MAGNITUDE, PAIR_WORK
 from collide._engine.base.memory cimport Buffer
 from collide._engine.base.rotation cimport Pose, axis_at
 from collide._engine.base.signals cimport check_interrupt
-from collide._engine.base.vec cimport Vec, largest, unit, vec
+from collide._engine.base.vec cimport Vec, largest, negated, unit, vec
 from collide._engine.cast.raycast cimport Hit
+from collide._engine.move.footing cimport Gait
 from collide._engine.move.mover cimport Mover, close_mover, open_mover, take_object
 from collide._engine.move.slide cimport slide_mover
-from collide._engine.move.walk cimport Footing, Gait, walk_mover
+from collide._engine.move.walk cimport Footing, walk_mover
 from collide._engine.world.entry cimport Entry, can_pose
 from collide._engine.world.hits cimport expect_hits, note_hit
 from collide._engine.world.store cimport (
@@ -32,13 +33,13 @@ cdef struct MoveOptions:
     uint64_t mask
     double max_push  # negative for the default
     bint walks
-    bint drops
+    Vec drop  # as in Mover
     Gait gait
 
 
 cdef int read_move_options(object mask, object max_push, MoveOptions* options) except -1:
     options.mask, options.max_push = read_bits(mask, "mask"), -1
-    options.walks = options.drops = False
+    options.walks, options.drop = False, vec(0, 0)
     if max_push is not None:
         options.max_push = number(max_push, "max_push")
         if not options.max_push >= 0:
@@ -60,7 +61,7 @@ cdef int read_gait(object up, object max_slope, object step, bint drop,
     cdef Vec steepest = axis_at(slope)
     gait.floor_cosine, gait.floor_sine = steepest.x * (1 - NEGLIGIBLE), steepest.y
     gait.up, gait.step = unit(gait.up), non_negative(step, "step")
-    options.walks, options.drops = True, drop
+    options.walks, options.drop = True, negated(gait.up) if drop else vec(0, 0)
     return 0
 
 
@@ -71,10 +72,11 @@ cdef int move_object(Store* store, int slot, Vec motion, const MoveOptions* opti
     cdef Py_ssize_t i
     refresh_indexes(store)
     cdef const Entry* entry = entry_at(store, slot)
-    mover.max_push, mover.drops, footing.floor = options.max_push, options.drops, -1
+    mover.max_push, mover.drop = options.max_push, options.drop
+    footing.floor, footing.on_floor = -1, False
     take_object(mover, store, entry, options.mask, motion)
     if options.walks:
-        walk_mover(mover, &options.gait, &entry.floor_pose, motion, footing)
+        walk_mover(mover, &options.gait, entry, motion, footing)
     else:
         slide_mover(mover, motion)
     if not can_pose(entry, mover.pose.position, mover.pose.angle):
@@ -82,7 +84,7 @@ cdef int move_object(Store* store, int slot, Vec motion, const MoveOptions* opti
     if footing.floor >= 0:
         floor_pose = entry_with_id(store, footing.floor).pose
     expect_hits(store, mover.hits.count)
-    own_entry(store, slot)
+    own_entry(store, slot).is_airborne = not footing.on_floor
     set_pose(store, slot, &mover.pose)
     set_floor(store, slot, footing.floor, &floor_pose)
     for i in range(mover.hits.count):
@@ -112,7 +114,7 @@ cdef object move_one_object(Store* store, int slot, Vec motion, const MoveOption
         close_mover(&mover)
     if options.walks:
         return record_of(
-            Walk, (position, footing.floor >= 0, footing.floor if footing.floor >= 0 else None,
+            Walk, (position, footing.on_floor, footing.floor if footing.on_floor else None,
                    pair(footing.normal), footing.on_wall, footing.on_ceiling, mover.is_stuck, hits))
     slide = record_of(Slide, (position, hits))
     if mover.is_stuck:
@@ -160,8 +162,8 @@ cdef object move_many_objects(Store* store, cnp.ndarray ids, cnp.ndarray motions
             position[row, 0], position[row, 1] = mover.pose.position.x, mover.pose.position.y
             flag[0, row], flag[1, row] = mover.hits.count > 0, mover.is_stuck
             if options.walks:
-                floor[row], normal[
-                    row, 0], normal[row, 1] = footing.floor, footing.normal.x, footing.normal.y
+                floor[row] = footing.floor if footing.on_floor else -1
+                normal[row, 0], normal[row, 1] = footing.normal.x, footing.normal.y
                 flag[2, row], flag[3, row] = footing.on_wall, footing.on_ceiling
             check_interrupt(PAIR_WORK)
         shape = np.shape(ids)

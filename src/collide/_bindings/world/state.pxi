@@ -7,7 +7,7 @@
 # Format 2 adds these:
 #   touching, margin
 #   one_way   {id: (x, y)}
-#   floors    {id: (the floor's id, x, y, angle)}
+#   floors    {id: (the floor's id, x, y, angle, whether it is airborne over that floor)}
 #   still     the ids in `pairs` that have not moved since that step
 #   expired   the pairs, flat, that were hits and are to end
 #   hits      since that step: (id, id, whether neither has moved since the hit)
@@ -60,7 +60,7 @@ cdef dict saved_state(Store* store, Nestings nestings, Rule rule, StepState step
         if largest(entry.one_way) > 0:
             one_way[id] = entry.one_way.x, entry.one_way.y
         if entry.floor >= 0:
-            floors[id] = entry.floor, *pose_tuple(entry.floor_pose)
+            floors[id] = entry.floor, *pose_tuple(entry.floor_pose), entry.is_airborne
     drop_repeated_hits(store)
     for i in range(store.hits.count):
         hit = <NotedHit*>store.hits.items + i
@@ -100,9 +100,9 @@ cdef int restore_movement(Store* store, dict state) except -1:
         if not largest(minus(unit(side), side)) <= INDEX_SLACK:
             raise ValueError("a saved world's one_way must have length 1")
         saved_entry(store, id).one_way = side
-    for id, (floor, x, y, angle) in dict(state["floors"]).items():
+    for id, (floor, x, y, angle, is_airborne) in dict(state["floors"]).items():
         entry = saved_entry(store, id)
-        entry.floor = read_id(floor)
+        entry.floor, entry.is_airborne = read_id(floor), bool(is_airborne)
         read_pose(x, y, angle, &entry.floor_pose)
     for id in state["still"]:
         saved_entry(store, id).moved_at = store.stepped_at

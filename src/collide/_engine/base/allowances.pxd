@@ -42,6 +42,14 @@ cdef extern from * nogil:
     const double SLIGHT_SLANT "0.05"
     # A push-out of noise may be this many times its depth, as in a notch of 7 degrees.
     const double MAX_NOISE_PUSH "16.0"
+    # A character's push-out may be this many times its depth, which takes it up a slope of
+    # 75 degrees. If it needs more, it is being crushed.
+    const double MAX_WALKER_PUSH "4.0"
+    # A character follows an arc by tangents of this share of its radius, which turn by 3.6 degrees.
+    const double ARC_STRIDE "0.0625"
+    # A face is on a one-way object's open side if it looks within 75 degrees of that way. So the
+    # end of a plank that tilts a little is no wall.
+    const double ONE_WAY_COSINE "0.25"
 
 cdef enum:
     # Far more steps than any real turning sweep takes. Reaching it raises an error.

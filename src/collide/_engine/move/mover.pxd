@@ -14,12 +14,12 @@ from collide._engine.base.aabb cimport (
     AABB, box_holds, empty_box, grown, is_empty, longer_side, merged,
 )
 from collide._engine.base.allowances cimport (
-    NEAR, NEGLIGIBLE, PADDING, SKIN, SLOP, STRIDE, TOLERANCE,
+    NEAR, NEGLIGIBLE, ONE_WAY_COSINE, PADDING, SKIN, SLOP, STRIDE, TOLERANCE,
 )
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.vec cimport (
-    Vec, advanced, dot, greater, largest, left_of, lesser, negated, plus, times, unit, vec,
+    Vec, dot, greater, largest, left_of, lesser, plus, times, unit, vec,
 )
 from collide._engine.cast.linear_toi cimport RayEntry, entry_into, front_of, span_of
 from collide._engine.cast.raycast cimport Hit
@@ -30,15 +30,13 @@ from collide._engine.contact.encounter cimport (
     set_pair_points, skin_margin, start_pairs, tolerance_of, touch_at,
 )
 from collide._engine.contact.faces cimport Face, FaceCursor, faces_of, is_ghost_arc, next_face
-from collide._engine.contact.manifold cimport Manifold, Support, furthest, support, tolerance_for
+from collide._engine.contact.manifold cimport Manifold, support, tolerance_for
 from collide._engine.contact.minkowski cimport (
     Minkowski, Separation, Span, nearest_exit, span_across,
 )
-from collide._engine.contact.solid cimport (
-    Solid, SolidPiece, is_one_way, list_region, solid_holds, solid_of,
-)
-from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, start_pieces
-from collide._engine.index.best_first cimport arrival, still_probe
+from collide._engine.contact.solid cimport Solid, SolidPiece, is_one_way, list_region, solid_of
+from collide._engine.index.best_first cimport arrival
+from collide._engine.move.one_way cimport is_one_way_surface
 from collide._engine.shape.build cimport exact_box, place_geom, release
 from collide._engine.shape.geom cimport Geom, clear, vertices
 from collide._engine.world.entry cimport Entry
@@ -61,7 +59,7 @@ cdef struct Mover:
     double max_push  # negative for the default
     double reach  # how far around it to list the pieces
     double least_tolerance  # that of the coarsest piece that has stopped it
-    bint drops  # through one-way objects
+    Vec drop  # the direction in which it passes through one-way objects, or zero
     int64_t support  # the id of the object that it last stood on, or -1
     bint is_stuck
     bint has_moved
@@ -75,7 +73,7 @@ cdef inline void open_mover(Mover* mover) noexcept nogil:
     open_encounter(&mover.encounter, solid_of(NULL, &mover.scope), &mover.placed)
     open_touches(&mover.touches)
     mover.encounter.has_skin, mover.hits = True, new_buffer()
-    mover.max_push, mover.drops = -1, False
+    mover.max_push, mover.drop = -1, vec(0, 0)
 
 
 cdef inline void close_mover(Mover* mover) noexcept nogil:
@@ -118,8 +116,9 @@ cdef inline int relocate(Mover* mover, Vec position) except -1 nogil:
     list_touches(encounter, vec(0, 0), NEAR, 0, &mover.touches)
     for i in range(mover.touches.list.count):
         touch = touch_at(&mover.touches, i)
-        if not is_one_way(touch.pair.entry) or one_way_stops(mover, &touch.pair, touch.apart, 0,
-                                                             vec(0, 0)):
+        if not is_one_way(touch.pair.entry) or (
+                touch.apart.gap >= -noise_of(mover)
+                and one_way_stops(mover, &touch.pair, vec(0, 0), touch.apart.normal)):
             touch_at(&mover.touches, kept)[0] = touch[0]
             kept += 1
     mover.touches.list.count = kept
@@ -174,6 +173,10 @@ cdef inline bint blocks(const Mover* mover, const Pair* pair, const Minkowski* d
     cdef Separation way_out = nearest_exit(difference, vec(0, 0), forward)
     if way_out.gap >= -noise_of(mover) and way_out.gap >= -slack_along(mover, pair, way_out.normal):
         return False
+    # Nothing lifts a skin out of a one-way object, so all that is noise there must be passable.
+    if way_out.gap >= -noise_of(mover) and is_one_way(pair.entry) and dot(
+            way_out.normal, pair.entry.one_way) >= ONE_WAY_COSINE:
+        return False
     return not (mover.is_stuck and takes_no_deeper(mover, pair, forward, slack))
 
 
@@ -216,45 +219,11 @@ cdef inline bint next_real_face(const Mover* mover, FaceCursor* faces, Face* fac
     return False
 
 
-# One-way objects
-
-cdef inline double height_over(const Mover* mover, const Geom* piece,
-                               Vec direction) except? -1 nogil:
-    """How far the whole mover is beyond the piece."""
-    return -extent_along(&mover.placed, negated(direction)) - (
-        furthest(vertices(piece), piece.count, direction) + piece.radius)
-
-
-cdef inline double extent_along(const Geom* shape, Vec direction) except? -1 nogil:
-    cdef double extent = -INFINITY
-    cdef PieceCursor pieces
-    cdef Piece piece
-    start_pieces(&pieces, shape, still_probe(shape.box))
-    while next_piece(&pieces, 0, &piece):
-        extent = greater(extent, furthest(vertices(piece.geom), piece.geom.count, direction)
-                         + piece.geom.radius)
-    return extent
-
-
-cdef inline int one_way_stops(const Mover* mover, const Pair* pair, Separation apart,
-                              double distance, Vec forward) except -1 nogil:
-    """For a one-way piece that the mover meets with that normal, after going that distance."""
-    cdef double tolerance = tolerance_for(pair.fixed.box, pair.moving.box), noise = noise_of(mover)
-    cdef Manifold contact
-    if mover.drops or dot(apart.normal, pair.entry.one_way) <= NEGLIGIBLE or apart.gap < -noise:
-        return False
-    # On a slope, the mover is beyond the face and not beyond its upper end.
-    cdef Support face = support(vertices(pair.fixed), pair.fixed.count, apart.normal,
-                                left_of(apart.normal), NEAR * tolerance)
-    cdef bint is_face = face.high - face.low > NEAR * tolerance or pair.fixed.radius > 0
-    if not (pair.index == mover.support or height_over(mover, pair.fixed, pair.entry.one_way)
-            >= -noise or is_face and height_over(mover, pair.fixed, apart.normal) >= -noise):
-        return False
-    contact.normal = apart.normal
-    set_pair_points(&contact, pair, times(forward, distance), NEAR * tolerance)
-    # The top of a lower row of tiles is no surface.
-    return not solid_holds(&mover.encounter.solid, advanced(
-        times(plus(contact.first, contact.second), 0.5), apart.normal, 2 * noise), tolerance)
+cdef inline int one_way_stops(const Mover* mover, const Pair* pair, Vec move,
+                              Vec normal) except -1 nogil:
+    """For a one-way piece that the mover touches with that normal, after the move."""
+    return dot(pair.entry.one_way, mover.drop) >= -NEGLIGIBLE and is_one_way_surface(
+        &mover.encounter, pair, move, normal, noise_of(mover), pair.index == mover.support)
 
 
 # Moving
@@ -274,7 +243,6 @@ cdef inline int find_stop(Mover* mover, Vec motion, Obstruction* stop) except -1
     cdef Pair pair
     cdef Minkowski difference
     cdef RayEntry entry
-    cdef Separation apart
     stop.distance, stop.tolerance, stop.one_way_id = distance, -1, -1
     start_pairs(&pairs, &encounter.solid, encounter.shape, motion, True, skin_margin(encounter))
     while next_pair(&pairs, stop.distance / distance * (1 + NEGLIGIBLE), &pair):
@@ -290,9 +258,8 @@ cdef inline int find_stop(Mover* mover, Vec motion, Obstruction* stop) except -1
             reached = 0
         if reached > stop.distance:
             continue
-        apart.normal, apart.gap = entry.normal, 0
-        if is_one_way(pair.entry) and (entry.distance <= 0
-                                       or not one_way_stops(mover, &pair, apart, reached, forward)):
+        if is_one_way(pair.entry) and (entry.distance <= 0 or not one_way_stops(
+                mover, &pair, times(forward, reached), entry.normal)):
             continue
         if reached < stop.distance:
             stop.distance, stop.tolerance, stop.one_way_id = reached, 0, -1

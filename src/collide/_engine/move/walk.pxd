@@ -1,284 +1,278 @@
-# A platformer's character: slides, with rules for floors, steps and platforms.
+# A platformer's character: a slide with rules for floors, walls and ceilings.
 #
-# A frame has four parts. The floor carries the character, and whatever overlaps it pushes it out.
-# Then a jump goes before the walk, so that it clears a ledge, and a fall after it. The walk follows
-# the floor face by face and looks down at the end of each, so it keeps to crests and valleys at any
-# speed, yet can tell a slope from a ledge. The model is Godot's CharacterBody2D.
+# In the air it goes straight. Once it touches something, what is left of the motion is taken in two
+# parts. A jump goes before the walk, so that it clears a ledge, and a fall after it. The walk
+# follows the floor face by face and looks down at the end of each, so it keeps to crests and
+# valleys at any speed, yet can tell a slope from a ledge. The model is Godot's CharacterBody2D.
 
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t
 
-from collide._engine.base.aabb cimport centre_of, empty_box, is_empty, longer_side
-from collide._engine.base.allowances cimport NEGLIGIBLE
-from collide._engine.base.rotation cimport Pose, posed, turned
+from collide._engine.base.allowances cimport ARC_STRIDE, NEAR, NEGLIGIBLE, SLOP
 from collide._engine.base.vec cimport (
-    Vec, advanced, cross, dot, greater, largest, left_of, lesser, minus, negated, right_of, same,
-    sign, times, unit, vec,
+    Vec, advanced, clamp, cross, dot, greater, largest, left_of, lesser, minus, negated, plus,
+    right_of, sign, times, unit, vec,
 )
 from collide._engine.cast.raycast cimport Hit
 from collide._engine.contact.encounter cimport Touch, touch_at
 from collide._engine.contact.faces cimport Face, FaceCursor
-from collide._engine.contact.manifold cimport furthest
-from collide._engine.contact.solid cimport piece_holds
-from collide._engine.move.depenetrate cimport is_buried, push_out, rounding_push
+from collide._engine.move.footing cimport (
+    Gait, Walker, find_footing, find_level_face, floor_normal, is_level, land_on_floor, step_down,
+    step_left, step_up,
+)
 from collide._engine.move.landing cimport land
 from collide._engine.move.mover cimport (
-    Mover, blocks, contact_point, extent_along, faces_under, is_blocked, next_real_face, noise_of,
-    note_wall, relocate,
+    Mover, faces_under, is_blocked, next_real_face, noise_of, note_wall,
 )
-from collide._engine.move.slide cimport (
-    advance, deflect, finish_move, follow_walls, is_out_of_turns, report_stop,
-)
-from collide._engine.shape.geom cimport vertices
+from collide._engine.move.platforms cimport carry, catch_on_lift, lift_below, push_or_crush
+from collide._engine.move.slide cimport advance, deflect, finish_move, is_out_of_turns, report_stop
 from collide._engine.world.entry cimport Entry
-from collide._engine.world.scope cimport is_in_scope
-from collide._engine.world.store cimport entry_at, slot_of
 
 
-cdef struct Gait:
-    Vec up  # of length one
-    double floor_cosine  # a normal that leans no further than this from `up` is a floor's
-    double floor_sine
-    double step
+cdef enum:
+    MAX_IDLE_TURNS = 3  # a corner takes a turn or two; more without progress is a wedge
 
 
 cdef struct Footing:
-    int64_t floor  # an id, or -1 in the air
+    int64_t floor  # the id of what it stands on, or of the lift that it is over; or -1
     Vec normal
+    bint on_floor
     bint on_wall
     bint on_ceiling
 
 
-cdef inline int walk_mover(Mover* mover, const Gait* gait, const Pose* floor_pose, Vec motion,
+cdef inline int walk_mover(Mover* mover, const Gait* gait, const Entry* character, Vec motion,
                            Footing* footing) except -1 nogil:
-    """`floor_pose` is that of `mover.support` at the last walk."""
-    cdef double rise = dot(motion, gait.up), lean
-    cdef bint stood = mover.support >= 0
-    cdef Py_ssize_t i
-    cdef Face floor
+    """`character` is the object that the mover has taken."""
+    cdef double rise = part_along(motion, gait.up), run = part_along(motion, left_of(gait.up))
+    cdef bint stood = character.floor >= 0 and not character.is_airborne
+    cdef Walker walker
+    walker.mover, walker.gait, walker.has_stood, walker.is_grounded = mover, gait[0], stood, False
     if stood:
-        carry(mover, gait, floor_pose)
-    push_out(mover)
+        carry(&walker, character.floor, &character.floor_pose)
+    elif character.floor >= 0:
+        catch_on_lift(&walker, character.floor, &character.floor_pose)
+    push_or_crush(mover)
     if rise > 0:
-        follow_walls(mover, times(gait.up, rise))
-    elif stood and not find_footing(mover, gait, &floor):
-        step_down(mover, gait, gait.step)
-    cdef Py_ssize_t hits_before = mover.hits.count
-    walk_sideways(mover, gait, cross(gait.up, motion), rise <= 0)
-    if rise < 0:
-        fall(mover, gait, -rise)
-    footing.floor, footing.normal, footing.on_wall, footing.on_ceiling = -1, vec(0, 0), False, False
-    if (rise <= 0 or mover.hits.count > hits_before) and find_footing(mover, gait, &floor):
-        footing.floor, footing.normal = floor.touch.pair.index, floor.normal if is_walkable(
-            gait, floor.normal) else gait.up
-    for i in range(mover.hits.count):
-        lean = dot((<Hit*>mover.hits.items)[i].normal, gait.up)
-        footing.on_ceiling |= lean <= -gait.floor_cosine
-        footing.on_wall |= fabs(lean) < gait.floor_cosine
+        walker.has_stood = walker.is_grounded = False
+    elif not find_footing(&walker) and stood:
+        walker.has_stood = step_down(&walker, gait.step)
+    # A drop by no more than noise would leave it standing there again.
+    if stood and rise < 0 and largest(mover.drop) > 0:
+        rise = lesser(rise, -2 * noise_of(mover) / gait.floor_cosine)
+        motion = advanced(motion, gait.up, rise - part_along(motion, gait.up))
+    if walker.is_grounded:
+        walk_then_fall(&walker, run, rise)
+    elif largest(motion) > 0:
+        fly(&walker, motion, run, rise)
+    describe_footing(&walker, rise > 0, footing)
     return finish_move(mover)
 
 
-cdef inline int carry(Mover* mover, const Gait* gait, const Pose* then) except -1 nogil:
-    """Moves the character as the floor under its feet has moved. It stays upright."""
-    cdef int slot = slot_of(mover.scope.store, mover.support)
-    if slot < 0 or is_empty(mover.placed.box):
-        return 0
-    cdef const Entry* floor = entry_at(mover.scope.store, slot)
-    cdef Vec shift = minus(floor.pose.position, then.position), feet = centre_of(mover.placed.box)
-    cdef double turn = floor.pose.angle - then.angle, lift = 0
-    if (turn == 0 and largest(shift) == 0) or not is_in_scope(&mover.scope, floor):
-        return 0
-    if turn != 0:
-        feet = advanced(feet, gait.up,
-                        -extent_along(&mover.placed, negated(gait.up)) - dot(feet, gait.up))
-        shift = minus(posed(turned(minus(feet, then.position), vec(then.axis.x, -then.axis.y)),
-                            floor.pose), feet)
-        # One side of the floor rises. Setting the character down from above it avoids a push-out,
-        # which would nudge it sideways.
-        lift = largest(minus(floor.pose.axis, then.axis)) * 2 * longer_side(mover.placed.box)
-    mover.encounter.solid.skipped = floor.id
-    relocate(mover, mover.pose.position)
-    mover.is_stuck = is_buried(mover)
-    shift = advanced(shift, gait.up, lift)
-    if largest(shift) > 0:
-        follow_walls(mover, shift)
-    mover.encounter.solid.skipped, mover.encounter.solid.region = -1, empty_box()
-    relocate(mover, mover.pose.position)
-    if lift > 0 and not is_buried(mover):
-        step_down(mover, gait, 2 * lift)
+cdef inline double part_along(Vec motion, Vec axis) noexcept nogil:
+    """If `up` is tilted, rounding must not make a walk a jump, nor a fall a walk."""
+    cdef double part = dot(motion, axis)
+    return part if fabs(part) > NEGLIGIBLE * largest(motion) else 0
+
+
+cdef inline int describe_footing(Walker* walker, bint has_jumped, Footing* footing) except -1 nogil:
+    cdef const Hit* hits = <Hit*>walker.mover.hits.items
+    cdef Vec up = walker.gait.up
+    cdef bint has_hit_floor = False
+    cdef Py_ssize_t i
+    footing.on_wall = footing.on_ceiling = False
+    for i in range(walker.mover.hits.count):
+        if is_level(walker, hits[i].normal, up):
+            has_hit_floor = True
+        elif is_level(walker, hits[i].normal, negated(up)):
+            footing.on_ceiling = True
+        else:
+            footing.on_wall = True
+    # A jump that only happens to end level with a floor has not landed.
+    if has_jumped and (has_hit_floor or footing.on_ceiling):
+        find_footing(walker)
+    footing.on_floor = walker.is_grounded
+    if walker.is_grounded:
+        footing.floor, footing.normal = walker.floor.touch.pair.index, floor_normal(walker)
+    else:
+        footing.floor, footing.normal = lift_below(walker), vec(0, 0)
     return 0
 
 
-# Floors
-
-cdef inline bint is_walkable(const Gait* gait, Vec normal) noexcept nogil:
-    return dot(normal, gait.up) >= gait.floor_cosine
-
-
-cdef inline int is_edge_of_step(const Mover* mover, const Gait* gait,
-                                const Face* face) except -1 nogil:
-    """A round character meets the edge of a step with a steep normal, and can stand there still."""
-    cdef double noise = noise_of(mover)
-    cdef Vec edge = contact_point(mover, face)
-    cdef Vec steepest = advanced(times(gait.up, gait.floor_cosine), left_of(gait.up),
-                                 gait.floor_sine * sign(cross(gait.up, face.normal)))
-    cdef const Touch* touch
-    cdef Py_ssize_t i
-    if dot(face.normal, gait.up) <= NEGLIGIBLE or (dot(
-            edge, gait.up) + extent_along(&mover.placed, negated(gait.up)) > gait.step + noise):
-        return False
-    # Nothing may rise from the edge more steeply than a floor does.
-    for i in range(mover.touches.list.count):
-        touch = touch_at(&mover.touches, i)
-        if piece_holds(touch.pair.fixed, edge,
-                       noise) and (furthest(vertices(touch.pair.fixed), touch.pair.fixed.count,
-                                            steepest) + touch.pair.fixed.radius
-                                   > dot(edge, steepest) + noise):
-            return False
-    return True
+cdef inline int fly(Walker* walker, Vec motion, double run, double rise) except -1 nogil:
+    cdef Mover* mover = walker.mover
+    cdef Vec goal = plus(mover.pose.position, motion), up = walker.gait.up
+    cdef Py_ssize_t first_hit = mover.hits.count, i
+    cdef double flown
+    cdef bint is_stopped = advance(mover, motion, &flown)
+    cdef Hit* hit
+    if rise <= 0:
+        find_footing(walker)
+    if not is_stopped:
+        return 0
+    cdef Vec rest = minus(goal, mover.pose.position)
+    run, rise = part_left(run, dot(rest, left_of(up))), part_left(rise, dot(rest, up))
+    if flown == 1 or (run == 0 and rise == 0):
+        stop_at_wall(walker, unit(motion), 1, dot(motion, up) <= 0)
+    elif rise > 0:
+        move_vertically(walker, rise)
+        walk_sideways(walker, run, False)
+    else:
+        walk_then_fall(walker, run, rise)
+    for i in range(first_hit, mover.hits.count):
+        hit = <Hit*>mover.hits.items + i
+        hit.reached = flown + (1 - flown) * hit.reached
+    return 0
 
 
-cdef inline int find_footing(Mover* mover, const Gait* gait, Face* footing) except -1 nogil:
-    """The most level face that the character stands on. Returns False if it is in the air."""
-    cdef double best = 0, lean
-    cdef const Touch* touch
-    cdef FaceCursor faces
-    cdef Face face
-    cdef Py_ssize_t i
-    for i in range(mover.touches.list.count):
-        touch = touch_at(&mover.touches, i)
-        if not blocks(mover, &touch.pair, &touch.difference, negated(gait.up)):
-            continue
-        faces = faces_under(mover, touch)
-        while next_real_face(mover, &faces, &face):
-            lean = dot(face.normal, gait.up)
-            # Standing on two objects, it keeps to the one that it was on, which may be carrying it.
-            if (lean > best + NEGLIGIBLE
-                    or lean >= best - NEGLIGIBLE
-                    and touch.pair.index == mover.support) and (is_walkable(gait, face.normal)
-                                                                or gait.step > 0
-                                                                and is_edge_of_step(mover, gait,
-                                                                                    &face)):
-                best, footing[0] = lean, face
-    if best > 0:
-        mover.support = footing.touch.pair.index
-    return best > 0
+cdef inline double part_left(double whole, double left) noexcept nogil:
+    return clamp(left, lesser(whole, 0), greater(whole, 0))
 
 
-cdef inline int step_down(Mover* mover, const Gait* gait, double depth) except -1 nogil:
-    """Sets the character on a floor up to that far below. If there is none, it stays where it is."""
-    cdef Vec start = mover.pose.position
+cdef inline int walk_then_fall(Walker* walker, double run, double rise) except -1 nogil:
+    walk_sideways(walker, run, True)
+    if rise < 0 and walker.is_grounded:
+        note_floor(walker, 0)
+    elif rise < 0:
+        move_vertically(walker, rise)
+    return 0
+
+
+cdef inline int note_floor(Walker* walker, double fraction) except -1 nogil:
+    cdef Face floor = walker.floor
+    floor.normal = floor_normal(walker)
+    note_wall(walker.mover, &floor, fraction)
+    return land_on_floor(walker)
+
+
+# The jump and the fall
+
+cdef inline int move_vertically(Walker* walker, double rise) except -1 nogil:
+    """It slides along walls, and stops dead at a floor or a ceiling."""
+    cdef Mover* mover = walker.mover
+    cdef Vec motion = times(walker.gait.up, rise), rest = motion
     cdef double fraction
-    cdef Face floor
-    if advance(mover, times(gait.up, -(depth + 2 * noise_of(mover))),
-               &fraction) and find_footing(mover, gait, &floor):
-        land(mover, floor.normal)
-        return True
-    return go_back(mover, start)
+    cdef int turns = 0
+    cdef Face ceiling
+    while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
+        if rise < 0 and find_footing(walker):
+            return note_floor(walker, fraction)
+        if rise > 0 and find_level_face(walker, negated(walker.gait.up), &ceiling):
+            note_wall(mover, &ceiling, fraction)
+            return land(mover, ceiling.normal)
+        if fraction == 0 and turns > 1:
+            report_stop(mover, unit(rest), 0)
+            break
+        if not deflect(mover, motion, fraction, &rest):
+            break
+    return rise < 0 and find_footing(walker)
 
 
-cdef inline int go_back(Mover* mover, Vec position) except -1 nogil:
-    """Undoes a trial. Returns False."""
-    if not same(position, mover.pose.position):
-        relocate(mover, position)
-        mover.is_stuck = is_buried(mover)
-    return False
+# The walk
+
+cdef struct Way:
+    # A face to follow sideways.
+    Face face
+    double climb  # for each unit sideways
+    double length  # sideways, to its end; infinite on an arc
 
 
-cdef inline int step_up(Mover* mover, const Gait* gait, Vec sideways) except -1 nogil:
-    """Up, across and down again. It counts only if that gets further, onto a floor that is low enough."""
-    cdef Vec start = mover.pose.position
-    cdef double sole = -extent_along(&mover.placed, negated(gait.up)), fraction
-    cdef Face floor
-    advance(mover, times(gait.up, gait.step), &fraction)
-    cdef double lifted = gait.step * fraction
-    advance(mover, sideways, &fraction)
-    if (dot(minus(mover.pose.position, start), unit(sideways)) > rounding_push(mover)
-            and step_down(mover, gait, lifted) and find_footing(mover, gait, &floor)
-            and dot(contact_point(mover, &floor), gait.up) - sole
-            <= gait.step + 2 * noise_of(mover)):
-        return True
-    return go_back(mover, start)
+cdef inline bint find_way(const Walker* walker, Vec forward, Way* way) noexcept nogil:
+    """Of the floors that it can follow, the one that leads lowest, and then furthest.
 
-
-# The walk and the fall
-
-cdef inline bint find_way_along_floor(const Mover* mover, const Gait* gait, Vec sideways,
-                                      Face* floor) noexcept nogil:
-    """Of the floors that it can follow that way, the one that leads lowest, and then furthest."""
-    cdef double lowest = INFINITY, climb
-    cdef bint leftward = cross(gait.up, sideways) > 0
+    In the air, it follows a ceiling that it runs into as well.
+    """
+    cdef const Mover* mover = walker.mover
+    cdef Vec up = walker.gait.up, along
+    cdef double climb, ahead, behind
+    cdef bint is_leftward, is_ceiling
     cdef FaceCursor faces
     cdef Face face
-    cdef Vec along
     cdef Py_ssize_t i
+    way.climb, way.length = INFINITY, 0
     for i in range(mover.touches.list.count):
         faces = faces_under(mover, touch_at(&mover.touches, i))
         while next_real_face(mover, &faces, &face):
-            along = left_of(face.normal) if leftward else right_of(face.normal)
-            climb, face.ahead = dot(along, gait.up), face.ahead if leftward else face.behind
-            if is_walkable(gait,
-                           face.normal) and (climb < lowest - NEGLIGIBLE
-                                             or climb <= lowest + NEGLIGIBLE and face.ahead
-                                             > floor.ahead) and not is_blocked(mover, along):
-                lowest, floor[0] = climb, face
-    return lowest < INFINITY
+            is_ceiling = is_level(walker, face.normal, negated(up))
+            if not (is_level(walker, face.normal, up) or (
+                    is_ceiling and not walker.is_grounded and dot(face.normal, forward) < 0)):
+                continue
+            is_leftward = cross(face.normal, forward) > 0
+            along = left_of(face.normal) if is_leftward else right_of(face.normal)
+            ahead = (face.ahead if is_leftward else face.behind) * dot(along, forward)
+            behind = face.behind if is_leftward else face.ahead
+            climb = dot(along, up) / dot(along, forward)
+            # A face that begins just ahead would lead under the crest before it.
+            if behind < -NEAR * mover.touches.tolerance and climb < -NEGLIGIBLE:
+                continue
+            if climb > way.climb + NEGLIGIBLE or (
+                    climb >= way.climb - NEGLIGIBLE and ahead <= way.length):
+                continue
+            if not is_blocked(mover, along):
+                way.face, way.climb, way.length = face, climb, ahead
+    return way.climb < INFINITY
 
 
-cdef inline int walk_sideways(Mover* mover, const Gait* gait, double distance,
-                              bint keeps_to_floor) except -1 nogil:
-    """`distance` is towards left_of(up)."""
-    cdef Vec forward = times(left_of(gait.up), sign(distance)), leg
-    cdef double goal = dot(mover.pose.position, forward) + fabs(distance), rest = fabs(distance)
-    cdef double fraction, overshoot, stride
-    cdef bint is_grounded, is_stopped, follows
-    cdef int turns = 0
-    cdef Face floor
+cdef inline int take_leg(Walker* walker, Vec leg, double sag, bint keeps_to_floor) except -1 nogil:
+    """Returns whether it was stopped. A floor may have fallen `sag` below the leg by its end."""
+    cdef bint was_grounded = walker.is_grounded
+    cdef double depth = step_left(walker) + sag if was_grounded else 0, fraction
+    cdef bint is_stopped = advance(walker.mover, leg, &fraction)
+    if keeps_to_floor and not find_footing(walker) and was_grounded:
+        walker.has_stood = step_down(walker, depth)
+    return is_stopped
+
+
+cdef inline int follow_way(Walker* walker, const Way* way, Vec forward, double rest,
+                           bint keeps_to_floor) except -1 nogil:
+    """A flat face is followed to just past its end, and an arc by a short tangent.
+
+    Returns whether that was all of the rest.
+    """
+    cdef const Touch* touch = way.face.touch
+    cdef double flat = greater(way.length, 0), beyond = 2 * noise_of(walker.mover)
+    if way.length == INFINITY:
+        flat, beyond = 0, beyond + ARC_STRIDE * touch.difference.radius
+    cdef double stride = lesser(rest, flat + beyond)
+    cdef Vec leg = advanced(times(forward, stride), walker.gait.up, stride * way.climb)
+    # At worst it has left the steepest floor up for the steepest floor down.
+    cdef double sag = 2 * lesser(stride, beyond) * walker.gait.floor_sine / walker.gait.floor_cosine
+    return not take_leg(walker, leg, sag, keeps_to_floor) and stride == rest
+
+
+cdef inline int walk_sideways(Walker* walker, double run, bint keeps_to_floor) except -1 nogil:
+    """`run` is towards left_of(up)."""
+    cdef Mover* mover = walker.mover
+    cdef Vec forward = times(left_of(walker.gait.up), sign(run))
+    cdef double rest = fabs(run), goal = dot(mover.pose.position, forward) + rest, stride, before
+    cdef bint is_stopped
+    cdef int turns = 0, idle_turns = 0
+    cdef Way way
     while rest > 0 and not is_out_of_turns(mover, &turns):
-        is_grounded = keeps_to_floor and find_footing(mover, gait, &floor)
         is_stopped = is_blocked(mover, forward)
-        follows = (is_grounded or is_stopped) and find_way_along_floor(mover, gait, forward, &floor)
-        stride, overshoot, leg = rest, 0, times(forward, rest)
-        if follows:
-            # A flat face is followed just past its end, and an arc by short tangents.
-            overshoot = 2 * noise_of(mover) + (0.25 * floor.touch.difference.radius
-                                               if floor.ahead == INFINITY else 0)
-            stride = lesser(rest, overshoot + (0 if floor.ahead == INFINITY else greater(
-                floor.ahead, 0) * dot(floor.normal, gait.up)))
-            leg = advanced(times(forward, stride), gait.up,
-                           -stride * dot(floor.normal, forward) / dot(floor.normal, gait.up))
+        if idle_turns > MAX_IDLE_TURNS:
+            return stop_at_wall(walker, forward, 1 - rest / fabs(run), keeps_to_floor)
+        if (walker.is_grounded or is_stopped) and find_way(walker, forward, &way):
             if is_stopped:
-                note_wall(mover, &floor, 0)
-        elif is_stopped:
-            if not (is_grounded and gait.step > 0 and step_up(mover, gait, leg)):
-                return report_stop(mover, forward, 0)
-            stride = 0
-        if stride > 0:
-            is_stopped = advance(mover, leg, &fraction)
-            if is_stopped and fraction == 0:
-                return report_stop(mover, unit(leg), 0)
-            if is_grounded and not find_footing(mover, gait, &floor):
-                step_down(mover, gait, gait.step
-                          + 2 * lesser(overshoot, stride) * gait.floor_sine / gait.floor_cosine)
-            if stride == rest and not is_stopped:
+                note_wall(mover, &way.face, 1 - rest / fabs(run))
+            if follow_way(walker, &way, forward, rest, keeps_to_floor):
                 break
-        rest = goal - dot(mover.pose.position, forward)
-        if rest <= rounding_push(mover) * (stride == 0):
+        elif not is_stopped:
+            stride = rest
+            if walker.is_grounded:  # on the edge of a step, with perhaps another close below
+                stride = lesser(rest, noise_of(mover) * (ARC_STRIDE / SLOP))
+            if not take_leg(walker, times(forward, stride), 0, keeps_to_floor) and stride == rest:
+                break
+        elif not (walker.is_grounded and walker.gait.step > 0 and step_up(walker, forward, rest)):
+            return stop_at_wall(walker, forward, 1 - rest / fabs(run), keeps_to_floor)
+        before, rest = rest, goal - dot(mover.pose.position, forward)
+        idle_turns = idle_turns + 1 if before - rest <= mover.touches.tolerance else 0
+        if rest <= mover.touches.tolerance:
             break
     return 0
 
 
-cdef inline int fall(Mover* mover, const Gait* gait, double depth) except -1 nogil:
-    """It slides down walls, and stops dead on a floor."""
-    cdef Vec motion = times(gait.up, -depth), rest = motion
-    cdef double fraction
-    cdef int turns = 0
-    cdef Face floor
-    while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
-        if find_footing(mover, gait, &floor):
-            floor.normal = floor.normal if is_walkable(gait, floor.normal) else gait.up
-            note_wall(mover, &floor, fraction)
-            return land(mover, floor.normal)
-        if not deflect(mover, motion, fraction, &rest):
-            break
-    return 0
+cdef inline int stop_at_wall(Walker* walker, Vec forward, double fraction,
+                             bint keeps_to_floor) except -1 nogil:
+    report_stop(walker.mover, forward, greater(fraction, 0))
+    return keeps_to_floor and find_footing(walker)

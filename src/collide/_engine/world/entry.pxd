@@ -25,10 +25,11 @@ cdef struct Entry:
     Geom placed
     Pose pose
     int64_t moved_at  # by the store's clock
-    int64_t floor  # the id of what it stood on after its last walk, or -1
+    int64_t floor  # the id of what was under it after its last walk, or -1
     Geom base  # as added
     Vec one_way  # the unit normal of the only side that stops movers; zero if every side does
     Pose floor_pose  # where that floor was then
+    bint is_airborne  # over that floor, and not standing on it
 
 
 cdef inline void empty_entry(Shared* entry) noexcept nogil:
@@ -49,6 +50,7 @@ cdef inline Entry new_object(Pose pose, CollisionFilter filter, bint is_static,
     cdef Entry model
     model.pose, model.filter, model.is_static, model.one_way = pose, filter, is_static, one_way
     model.id, model.moved_at, model.floor, model.floor_pose = -1, 0, -1, pose
+    model.is_airborne = False
     return model
 
 

@@ -99,6 +99,7 @@ LONG_CALLS = {
     "sweep": "sweep, Circle(0, 0, 1), ways, balls",
     "one turning sweep": "sweep, Segment(0, 0, 1.4, 0), (0, 0), posts, turn=1e4, pivot=(0, 0)",
     "one contact": "contact, *[Compound([Circle(0, 0, 1)] * 50_000)] * 2",
+    "scan": "scan, Compound(corners(2000)), np.zeros(100_000), 0, 0, np.linspace(0, 1.5, 500)",
     "world step": "world_of(corners(100_000)).step",
     "world rays": "world_of(corners(2000)).raycast, (0, 0), ways",
 }

@@ -135,6 +135,12 @@ class Scene:
         world.remove(movers[::2])
         yield from pickle.loads(pickle.dumps(world)).step()
 
+    def scans(self):
+        x, y = self.numbers(2, self.rows, reach=20)
+        poses = x, y, self.angles(self.rows), np.arange(-35, 35) / 8
+        for scene in (self.level, *self.singles, *self.arrays):
+            yield collide.scan(scene, *poses, 25, workers=self.workers)
+
     def cocos(self):
         p, q, r, s = (Points(self.numbers(self.rows, 2)) for _ in range(4))
         rects, polygons = self.arrays[2], self.arrays[7]
@@ -160,6 +166,7 @@ TOPICS = [
     *QUERIES,
     *("contains", "rays", "sweeps", "turns", "pairs", "world", "cocos", "placements", "pieces"),
     "measures",
+    "scans",
 ]
 
 

@@ -12,7 +12,7 @@ from collide._engine.base.vec cimport greater, largest, same
 from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast
 from collide._engine.cast.raycast cimport Hit, Ray, cast_ray, finish_ray, ray_probe, search_limit
 from collide._engine.index.angular_bins cimport (
-    MAX_BINNED_RAYS, AngularBins, bearing_of, rays_toward, sort_into_bins,
+    MAX_BINNED_RAYS, AngularBins, bearing_of, gap_if_aimed_at, rays_toward, sort_into_bins,
 )
 from collide._engine.index.best_first cimport squared_gap, still_probe
 from collide._engine.index.ray_packet cimport (
@@ -21,14 +21,17 @@ from collide._engine.index.ray_packet cimport (
 from collide._engine.scene.rays cimport cast_at_candidates, scene_raycast
 from collide._engine.scene.scene cimport (
     Candidate, Scene, SceneCursor, SceneGrid, fetch_grid_item, find_scene_grid, is_one_shape,
-    next_in_scene, see_grid_item, skip_scene_grid, start_scene_search, suits_scene_grid,
+    next_in_scene, prune_scene_search, see_grid_item, skip_scene_grid, start_scene_search,
+    suits_scene_grid,
 )
+from collide._engine.shape.geom cimport is_posed
 from collide._engine.shape.kind cimport GRID
 from collide._simd.block cimport BLOCK_ROWS
 
 
 cdef enum:
     FEW_BEAMS = 24
+    SHAPES_AHEAD = 8  # found before any is shown, so that the waits for their memory overlap
 
 
 cdef struct RayRows:
@@ -104,12 +107,20 @@ cdef int cast_from_one_origin(const Scene* scene, const Ray* rays, Hit* hits,
     """Returns whether it finished."""
     cdef SceneCursor cursor
     cdef BinnedRays binned
-    cdef Candidate found
+    cdef Candidate found[SHAPES_AHEAD]
+    cdef int listed = SHAPES_AHEAD, i
     bin_rays(&binned, rays, hits, count)
     start_scene_search(&cursor, scene, still_probe(point_box(binned.bins.origin)))
-    while next_in_scene(&cursor, binned.squared_reach, &found):
-        if not is_empty(found.shape.box) and not show_to_bins(&binned, found):
-            return False
+    if scene.shape == NULL or not is_posed(scene.shape):
+        prune_scene_search(&cursor, gap_if_aimed_at, &binned.bins)
+    while listed == SHAPES_AHEAD:
+        listed = 0
+        while listed < SHAPES_AHEAD and next_in_scene(&cursor, binned.squared_reach,
+                                                      found + listed):
+            listed += 1
+        for i in range(listed):
+            if not is_empty(found[i].shape.box) and not show_to_bins(&binned, found[i]):
+                return False
     return True
 
 

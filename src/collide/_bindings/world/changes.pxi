@@ -255,7 +255,8 @@ cdef int move_block(Store* store, const Moves* moves, Py_ssize_t start, int coun
     if moves.angles != NULL:
         loops.find_axes(moves.angles + start, count, cosines, sines)
     for row in range(start, start + count):
-        prefetch_entry(entry_at(store, moves.slots[min(row + 4, moves.count - 1)]))
+        if moves.count > ROWS_IN_CACHE:
+            prefetch_entry(entry_at(store, moves.slots[min(row + 4, moves.count - 1)]))
         entry = <Entry*>entry_at(store, moves.slots[row])
         if not changes_entry(entry, moves, row):
             continue

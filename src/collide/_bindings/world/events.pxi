@@ -140,16 +140,19 @@ cdef int pair_group(const Store* store, const DynamicBVH* index, const Seekers* 
         g, queries[i].filter = seekers.geoms[first + i], seekers.filters[first + i]
         queries[i].box = safely_grown(g.box, rule.margin)
         queries[i].slab = slab_around(g, rule.margin)
-        if not queries[i].filter.group:
+        if not queries[i].filter.group or (
+                index != store.indexes and entry_at(store, seekers.slots[first + i]).is_static):
             queries[i].box = empty_box()
     found.count = 0
     query_together(index, &store.table, queries, count, found)
     cdef const QueryItem* near = <QueryItem*>found.items
     cdef int64_t* out = <int64_t*>append(keys, found.count, sizeof(int64_t))
+    for i in range(min(found.count, 8)):
+        prefetch_geom(&entry_at(store, near[i].item).placed)
     for i in range(found.count):
-        prefetch_geom(&entry_at(store, near[min(i + 4, found.count - 1)].item).placed)
+        prefetch_geom(&entry_at(store, near[min(i + 8, found.count - 1)].item).placed)
         slot, other = seekers.slots[first + near[i].query], entry_at(store, near[i].item)
-        if slot == near[i].item or (other.is_static and entry_at(store, slot).is_static):
+        if slot == near[i].item:
             continue
         out[0] = key_for(slot, near[i].item)
         out += geom_intersects(seekers.geoms[first + near[i].query], &other.placed, rule)

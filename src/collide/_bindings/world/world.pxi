@@ -2,12 +2,10 @@
 
 cimport cython
 cimport numpy as cnp
-from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 
 from collide._engine.base.memory cimport Buffer, new_buffer
-from collide._engine.base.platform cimport load_count
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport Motion
@@ -54,11 +52,11 @@ cdef class World:
     cdef StepState stepped
     cdef tuple upcoming  # the last result of `stepped.advanced`, or None
     cdef int64_t upcoming_at  # the store's clock then
-    cdef cython.pymutex mutex
-    cdef int64_t owner
+    cdef WorldLock guard
     cdef object __weakref__
 
     def __cinit__(self):
+        open_lock(&self.guard)
         self.nestings, self.rule, self.stepped = Nestings(), rule_of(True, 0), NEVER_STEPPED
 
     def __init__(self, *, touching=True, margin=0):
@@ -81,19 +79,13 @@ cdef class World:
 
     def __dealloc__(self):
         close_store(&self.store)
+        close_lock(&self.guard)
 
     cdef int lock(self) except -1:
-        cdef int64_t thread = PyThread_get_thread_ident()
-        # A signal handler or a finaliser can get here in the middle of another call.
-        if load_count(&self.owner) == thread:
-            raise RuntimeError("the world is in the middle of another call on this thread")
-        self.mutex.acquire()
-        self.owner = thread
-        return 0
+        return take_lock(&self.guard)
 
     cdef void unlock(self) noexcept:
-        self.owner = 0
-        self.mutex.release()
+        release_lock(&self.guard)
 
     def add(self, shapes, group=1, mask=ALL, static=False, x=0, y=0, angle=0, *, one_way=None):
         """Add one shape and get its id, or an array or list of shapes and get an array of ids.

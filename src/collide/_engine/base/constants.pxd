@@ -266,7 +266,7 @@ cdef enum:
     MOVERS_PER_CHANGE = 8
     # A step leaves the broad phase for the filtered index once it has dropped this many candidates
     # for each mover.
-    FILTERED_PER_OBJECT = 32
+    FILTERED_PER_OBJECT = 8
 # Scans and batches of casts.
 
 cdef extern from * nogil:

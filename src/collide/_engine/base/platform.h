@@ -13,6 +13,7 @@
 #define publish_pointer(slot, value) \
     (_InterlockedCompareExchangePointer((void *volatile *)(slot), value, NULL) == NULL)
 #define add_atomically(slot, amount) (_InterlockedExchangeAdd64(slot, amount) + (amount))
+#define raise_count(slot) add_atomically(slot, 1)
 #define lower_count(slot) add_atomically(slot, -1)
 #if defined(_M_X64)
 #define load_count(slot) (*(volatile int64_t *)(slot))
@@ -28,6 +29,7 @@
 #define publish_pointer(slot, value) __sync_bool_compare_and_swap((void **)(slot), NULL, value)
 #define add_atomically(slot, amount) __atomic_add_fetch(slot, amount, __ATOMIC_RELAXED)
 /* For a count of owners: whoever is left alone must see all that the others did. */
+#define raise_count(slot) __atomic_add_fetch(slot, 1, __ATOMIC_ACQ_REL)
 #define lower_count(slot) __atomic_sub_fetch(slot, 1, __ATOMIC_ACQ_REL)
 #define load_count(slot) __atomic_load_n(slot, __ATOMIC_ACQUIRE)
 #define prefetch(address) __builtin_prefetch(address)

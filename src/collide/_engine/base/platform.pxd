@@ -10,6 +10,7 @@ cdef extern from "platform.h" nogil:
     void* load_pointer(void* slot)
     bint publish_pointer(void* slot, void* value)
     int64_t add_atomically(int64_t* slot, int64_t amount)
+    int64_t raise_count(int64_t* slot)
     int64_t lower_count(int64_t* slot)
     int64_t load_count(int64_t* slot)
     int lowest_bit(uint64_t mask)

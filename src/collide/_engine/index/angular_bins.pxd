@@ -7,7 +7,7 @@
 #
 # Source: the light buffer of Haines and Greenberg (1986), in two dimensions.
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy, memset
 
 from collide._engine.base.aabb cimport AABB, box_holds, grown, magnitude, point_box, shifted
@@ -93,3 +93,15 @@ cdef inline int rays_toward(const AngularBins* bins, AABB b, unsigned char* rays
     # The box lies across bearing 0, so its span is in two parts.
     cdef int count = rays_between(bins, bearing_of(first), 4, rays)
     return count + rays_between(bins, 0, bearing_of(last), rays + count)
+
+
+cdef inline double gap_if_aimed_at(const void* sorted_rays, AABB b, double limit) noexcept nogil:
+    """A GapBound: infinity if no sector that the box spans has a ray, and else zero."""
+    cdef const AngularBins* bins = <const AngularBins*>sorted_rays
+    cdef Vec first, last
+    b = box_seen_from(b, bins.origin)
+    if b.min_y <= 0 <= b.max_y and b.max_x >= 0:  # it holds the origin, or lies across bearing 0
+        return 0
+    find_silhouette(b, &first, &last)
+    return 0 if (bins.starts[sector_of(bearing_of(first) - BEARING_SLACK)]
+                 < bins.starts[sector_of(bearing_of(last) + BEARING_SLACK) + 1]) else INFINITY

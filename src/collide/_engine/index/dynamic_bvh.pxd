@@ -17,7 +17,7 @@ from collide._engine.base.constants cimport (
     CASTS_PER_REBUILD, FEW_PARTS, MANY_PARTS, MAX_LOOSE, MAX_RANK, MAX_TIERS, TIER_RATIO,
 )
 from collide._engine.base.memory cimport Buffer, allocate, append, copy_buffer, new_buffer
-from collide._engine.base.platform cimport COLLIDE_CHECKS, require
+from collide._engine.base.platform cimport COLLIDE_CHECKS, prefetch, require
 from collide._engine.base.shared cimport Shared, add_owner, drop_owner
 from collide._engine.base.vec cimport lesser
 from collide._engine.index.best_first cimport (
@@ -394,10 +394,12 @@ cdef struct QueryItem:
     int item
 
 
-cdef inline int traverse_together(const Tier* tier, int number, const ProxyTable* table,
+cdef inline int traverse_together(const DynamicBVH* index, int number, const ProxyTable* table,
                                   const BoxQuery* queries, int count,
                                   Buffer* queue) except -1 nogil:
     """Breadth first, with the end of `queue` as the queue. Only the items found stay in it."""
+    cdef const Tier* tier = index.tiers[number].tier
+    cdef bint is_intact = index.tiers[number].live == tier.count
     cdef Py_ssize_t head = queue.count, kept = queue.count
     cdef QueryItem* tail = <QueryItem*>append(queue, count, sizeof(QueryItem))
     cdef const BoxQuery* query
@@ -416,7 +418,8 @@ cdef inline int traverse_together(const Tier* tier, int number, const ProxyTable
         if reached.item < 0:
             reached.item = ~reached.item
             (<QueryItem*>queue.items)[kept] = reached
-            kept += proxy_at(table, reached.item).tier == number
+            prefetch(proxy_at(table, reached.item))
+            kept += is_intact or proxy_at(table, reached.item).tier == number
             continue
         node, query = tier.tree.nodes + reached.item, queries + reached.query
         lanes = lanes_near(node, &query.box, &query.slab)
@@ -443,7 +446,7 @@ cdef inline int query_together(const DynamicBVH* index, const ProxyTable* table,
     cdef int query
     for i in range(index.tier_end):
         if index.tiers[i].tier != NULL:
-            traverse_together(index.tiers[i].tier, i, table, queries, count, found)
+            traverse_together(index, i, table, queries, count, found)
     for i in range(index.loose.count):
         leaf = loose_leaves(index) + i
         for query in range(count):

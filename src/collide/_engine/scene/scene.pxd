@@ -99,6 +99,7 @@ cdef inline int next_in_scene(SceneCursor* cursor, double limit, Candidate* foun
         return True
     while (item := next_ranked(&cursor.search.parts, limit)) != NO_ITEM:
         found.shape = part_at(scene.shape, item)
+        prefetch_geom(found.shape)
         found.index, found.holder = found.shape.number, found.shape
         if found.index != scene.scope.ignore:
             return True

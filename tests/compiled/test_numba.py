@@ -296,3 +296,63 @@ def test_fastmath_keeps_the_checks():
     assert make(2.0) == 2
     with pytest.raises(ValueError, match="x must be finite"):
         make(math.nan)
+
+
+@njit
+def edges_that_hit(scene, rows, touching, margin):
+    hits = np.empty((len(rows), 4), np.bool_)
+    for i, (x1, y1, x2, y2, radius) in enumerate(rows):
+        edge, capsule = collide.Segment(x1, y1, x2, y2), collide.Capsule(x1, y1, x2, y2, radius)
+        for k, shape in enumerate((Point(x1, y1), Circle(x1, y1, radius), edge, capsule)):
+            hits[i, k] = intersects(scene, shape, touching=touching, margin=margin)
+    return hits
+
+
+def scattered(rng):
+    return np.c_[rng.uniform(0, 40, (100, 2)), rng.uniform(0, 1.5, 100)]
+
+
+def on_a_lattice(rng):
+    return np.c_[rng.integers(0, 40, (300, 2)), rng.integers(0, 3, 300) / 2]
+
+
+def in_a_line(rng):
+    return scattered(rng) * (1, 0, 0) + (0, 20, 0)
+
+
+def in_a_heap(rng):
+    return np.r_[scattered(rng)[:20], np.c_[rng.normal(20, 1, (2000, 2)), np.full(2000, 0.01)]]
+
+
+def with_one_far_off(rng):
+    return np.r_[scattered(rng), [(1e9, -1e7, 1)]]
+
+
+@pytest.mark.parametrize("make", [scattered, on_a_lattice, in_a_line, in_a_heap, with_one_far_off])
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 1e9), (2.0**-400, 0), (1e30, -1e33)])
+def test_edges_among_discs(make, scale, shift):
+    """They have a filter of their own, so most of the edges here touch a disc or all but do."""
+    rng = seeded("discs", make.__name__)
+    discs, n = make(rng), 1500
+    rows = np.c_[rng.uniform(-5, 45, (n, 4)), rng.choice([0, 0.5, 1], n)]
+    rows[:, 2:4] = rows[:, :2] + rng.normal(0, 1, (n, 2)) * rng.choice([0, 1e-9, 3, 3, 99], (n, 1))
+    rows[:500] = np.round(2 * rows[:500]) / 2
+    grazed, angles = rng.choice(discs[:100], 700), rng.uniform(0, 7, 700)
+    way = np.c_[np.cos(angles), np.sin(angles)]
+    gaps = rng.choice([-1, 1], 700) * 10 ** rng.uniform(-9, -2, 700)
+    points = grazed[:, :2] + way * (grazed[:, 2] + rows[-700:, 4] + gaps)[:, None]
+    along = way[:, ::-1] * (1, -1) * rng.uniform(0, 2, (700, 1))
+    rows[-700:, :4] = np.c_[points - along * rng.integers(0, 2, (700, 1)), points + along]
+
+    scene = Compound(collide.Circles(discs * scale + (shift, shift, 0)))
+    rows = rows * scale + (shift, shift, shift, shift, 0)
+    shapes = (
+        collide.Points(rows[:, :2]),
+        collide.Circles(rows[:, [0, 1, 4]]),
+        collide.Segments(rows[:, :4]),
+        collide.Capsules(rows),
+    )
+    for touching, margin in ((True, 0.0), (False, 0.0), (True, scale / 2)):
+        expected = [intersects(scene, each, touching=touching, margin=margin) for each in shapes]
+        assert np.array_equal(edges_that_hit(scene, rows, touching, margin).T, expected)
+        assert 0 < expected[3].mean() < 1

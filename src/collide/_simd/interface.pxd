@@ -3,6 +3,7 @@
 from libc.stdint cimport uint64_t
 
 from collide._engine.distance.neighbours cimport DiscSearch
+from collide._engine.index.disc_strips cimport DiscStrips
 from collide._engine.index.kd_tree cimport QueryPacket
 from collide._engine.index.pair_buffer cimport Columns, PairBuffer
 from collide._engine.index.point_grid cimport PointGrid
@@ -53,6 +54,7 @@ cdef struct Loops:
     void (*filter_on_grid)(const Geom*, Block*, int, Rule, bint, unsigned char*) noexcept nogil
     void (*filter_grid_pairs)(const Block*, const Block*, int, bint, unsigned char*) noexcept nogil
     void (*march_rays)(const Geom*, const unsigned char*, GridRays*, int) noexcept nogil
+    int (*filter_discs)(const DiscStrips*, double, double, double, double, double) noexcept nogil
     int (*next_candidates)(RayPacket*) noexcept nogil
     bint (*measure_box_blocks)(Block*, Block*, int, bint, double*) noexcept nogil
     bint (*measure_box_line)(const BoxTable*, int, const BoxTable*, int, int, bint,

@@ -7,6 +7,7 @@ from collide._simd.box_overlaps cimport measure_box_blocks, measure_box_line
 from collide._simd.box_pairs cimport list_boxes, scan_all, scan_spatial_hash
 from collide._simd.contacts cimport box_contacts
 from collide._simd.derive cimport derive_axes, derive_bounds, derive_vertices, find_axes
+from collide._simd.edge_discs cimport filter_discs
 from collide._simd.few_discs cimport find_nearest_of_few
 from collide._simd.filters cimport filter_holding, filter_outlines, filter_points, filter_quickly
 from collide._simd.grids cimport filter_grid_pairs, filter_on_grid, march_rays
@@ -33,6 +34,7 @@ loops.filter_points = filter_points
 loops.filter_on_grid = filter_on_grid
 loops.filter_grid_pairs = filter_grid_pairs
 loops.march_rays = march_rays
+loops.filter_discs = filter_discs
 loops.next_candidates = next_candidates
 loops.measure_box_blocks = measure_box_blocks
 loops.measure_box_line = measure_box_line

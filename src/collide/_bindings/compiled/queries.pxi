@@ -17,16 +17,20 @@ from collide._engine.cast.sweep cimport geom_sweep
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
 from collide._engine.distance.signed cimport SignedGap, geom_signed_distance, limited_distance
+from collide._engine.index.disc_strips cimport DiscStrips
 from collide._engine.overlap.contains cimport geom_contains
 from collide._engine.overlap.filters cimport Estimate, circles_gap, is_sure
 from collide._engine.overlap.intersects cimport geom_intersects, meets
 from collide._engine.overlap.rule cimport Rule, rule_of
+from collide._engine.shape.disc_index cimport disc_strips_of
 from collide._engine.shape.fields cimport Fields, fields_are_valid, fields_of, in_range
 from collide._engine.shape.geom cimport Geom
-from collide._engine.shape.kind cimport CIRCLE
+from collide._engine.shape.kind cimport CAPSULE, CIRCLE
+from collide._simd.block cimport UNSURE
 from collide.capi.header cimport (
-    COLLIDE_CIRCLE, COLLIDE_INTERFACE_VERSION, CollideContact, CollideInterface, CollideRayHit,
-    CollideShape, CollideSignedDistance, CollideSweepHit, CollideVec,
+    COLLIDE_CAPSULE, COLLIDE_CIRCLE, COLLIDE_HANDLE, COLLIDE_INTERFACE_VERSION, COLLIDE_POINT,
+    COLLIDE_SEGMENT, CollideContact, CollideInterface, CollideRayHit, CollideShape,
+    CollideSignedDistance, CollideSweepHit, CollideVec,
 )
 
 
@@ -64,26 +68,53 @@ cdef int refuse_rule(bint touching, double margin) except -1 with gil:
     return read_rule(touching, margin, &unused)
 
 
+cdef inline int filter_scene(const CollideShape* scene, const CollideShape* shape,
+                             double margin) noexcept nogil:
+    """Settles most tests of a compound of discs against a shape that is an edge and a radius.
+
+    It is sure only of a clear gap or a clear overlap, for which `touching` makes no difference.
+    """
+    cdef const DiscStrips* discs = disc_strips_of(<const Geom*>scene.handle)
+    cdef const double* f = &shape.fields[0]
+    cdef Fields capsule
+    if discs == NULL:
+        return UNSURE
+    if shape.kind == COLLIDE_SEGMENT or shape.kind == COLLIDE_CAPSULE:
+        capsule = fields_of(f[0], f[1], f[2], f[3], f[4] if shape.kind == COLLIDE_CAPSULE else 0)
+    elif shape.kind == COLLIDE_POINT or shape.kind == COLLIDE_CIRCLE:
+        capsule = fields_of(f[0], f[1], f[0], f[1], f[2] if shape.kind == COLLIDE_CIRCLE else 0)
+    else:
+        return UNSURE
+    if not fields_are_valid(CAPSULE, capsule):
+        return UNSURE
+    return loops.filter_discs(discs, capsule.line.start.x, capsule.line.start.y, capsule.line.end.x,
+                              capsule.line.end.y, capsule.line.radius + margin)
+
+
 cdef int any_kinds_intersect(const CollideShape* a, const CollideShape* b, bint touching,
                              double margin) except -1 nogil:
     cdef OpenPair pair
-    open_pair(&pair, a, b)
+    cdef int answer = UNSURE
     if margin != 0 and not (touching and margin > 0 and in_range(margin)):
+        adopt_thread()
         refuse_rule(touching, margin)
+    if a.kind == COLLIDE_HANDLE:
+        answer = filter_scene(a, b, margin)
+    elif b.kind == COLLIDE_HANDLE:
+        answer = filter_scene(b, a, margin)
+    if answer != UNSURE:
+        return answer
+    open_pair(&pair, a, b)
     try:
         return geom_intersects(pair.a, pair.b, rule_of(touching, margin))
     finally:
         close_pair(&pair)
 
 
-cdef inline Fields circle_fields(const CollideShape* shape) noexcept nogil:
-    return fields_of(shape.fields[0], shape.fields[1], shape.fields[2], 0, 0)
-
-
 cdef api int c_intersects(const CollideShape* a, const CollideShape* b, int touching,
                           double margin) except -1 nogil:
     """The engine's filter settles two circles in less time than it takes to make their Geoms."""
-    cdef Fields first = circle_fields(a), second = circle_fields(b)
+    cdef Fields first = fields_as(CIRCLE, a), second = fields_as(CIRCLE, b)
     cdef Estimate gap
     if a.kind == COLLIDE_CIRCLE and b.kind == COLLIDE_CIRCLE and touching and margin == 0:
         gap = circles_gap(first.position, second.position,

@@ -9,32 +9,29 @@ from libc.string cimport memcpy
 from collide._engine.base.aabb cimport AABB, is_empty
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.rotation cimport Pose, pose_at
-from collide._engine.shape.build cimport exact_box, is_valid, place_geom, release
+from collide._engine.shape.build cimport exact_box, is_valid, place_geom, release, set_primitive
 from collide._engine.shape.fields cimport (
-    Fields, axis_of, fields_are_valid, fields_of, pose_is_valid,
+    Fields, axis_of, field_count, fields_are_valid, fields_of, pose_is_valid, posed_fields,
+    rect_as_obb,
 )
 from collide._engine.shape.geom cimport Geom, clear, shape_primitive
 from collide._engine.shape.kind cimport (
     CAPSULE, CIRCLE, COMPOUND, ORIENTED_BOX, POINT, RECT, SEGMENT,
 )
 from collide.capi.header cimport (
-    COLLIDE_CAPSULE, COLLIDE_CIRCLE, COLLIDE_HANDLE, COLLIDE_OBB, COLLIDE_POINT, COLLIDE_RECT,
-    COLLIDE_SEGMENT, CollideBounds, CollidePose, CollideShape,
+    COLLIDE_HANDLE, COLLIDE_OBB, CollideBounds, CollidePose, CollideShape,
 )
+
+# The engine's kind for each CollideKind that is a primitive.
+cdef int[6] PRIMITIVE_KINDS = [POINT, CIRCLE, RECT, ORIENTED_BOX, SEGMENT, CAPSULE]
 
 
 cdef inline int public_kind(int kind) noexcept nogil:
-    if kind == POINT:
-        return COLLIDE_POINT
-    if kind == CIRCLE:
-        return COLLIDE_CIRCLE
-    if kind == RECT:
-        return COLLIDE_RECT
-    if kind == ORIENTED_BOX:
-        return COLLIDE_OBB
-    if kind == SEGMENT:
-        return COLLIDE_SEGMENT
-    return COLLIDE_CAPSULE if kind == CAPSULE else COLLIDE_HANDLE
+    cdef int number
+    for number in range(COLLIDE_HANDLE):
+        if PRIMITIVE_KINDS[number] == kind:
+            return number
+    return COLLIDE_HANDLE
 
 
 cdef int refuse_primitive(int kind, Fields fields) except -1 with gil:
@@ -45,32 +42,33 @@ cdef int refuse_public_kind(int64_t kind) except -1 with gil:
     raise ValueError(f"a shape's kind must be a CollideKind, not {kind}")
 
 
-cdef inline const Geom* primitive_geom(Geom* spare, int kind, Fields fields) except NULL nogil:
-    if not fields_are_valid(kind, fields):
-        refuse_primitive(kind, fields)
-    shape_primitive(spare, kind, fields, axis_of(kind, fields))
-    return spare
+cdef inline Fields fields_as(int kind, const CollideShape* shape) noexcept nogil:
+    """Those that the kind has. A program need not set the others."""
+    cdef int count = field_count(kind)
+    return fields_of(shape.fields[0], shape.fields[1], shape.fields[2] if count > 2 else 0,
+                     shape.fields[3] if count > 3 else 0, shape.fields[4] if count > 4 else 0)
 
 
-cdef const Geom* open_shape(const CollideShape* shape, Geom* spare) except NULL nogil:
+cdef inline int read_public_primitive(const CollideShape* shape, Fields* fields) except -1 nogil:
+    """Returns the engine's kind."""
+    if not 0 <= shape.kind < COLLIDE_HANDLE:
+        refuse_public_kind(shape.kind)
+    cdef int kind = PRIMITIVE_KINDS[shape.kind]
+    fields[0] = fields_as(kind, shape)
+    if not fields_are_valid(kind, fields[0]):
+        refuse_primitive(kind, fields[0])
+    return kind
+
+
+cdef inline const Geom* open_shape(const CollideShape* shape, Geom* spare) except NULL nogil:
     """Its geometry. A primitive's is made in `spare`, which is unset."""
-    cdef const double* f = &shape.fields[0]
+    cdef Fields fields
     clear(spare)
     if shape.kind == COLLIDE_HANDLE:
         return <const Geom*>shape.handle
-    if shape.kind == COLLIDE_POINT:
-        return primitive_geom(spare, POINT, fields_of(f[0], f[1], 0, 0, 0))
-    if shape.kind == COLLIDE_CIRCLE:
-        return primitive_geom(spare, CIRCLE, fields_of(f[0], f[1], f[2], 0, 0))
-    if shape.kind == COLLIDE_RECT:
-        return primitive_geom(spare, RECT, fields_of(f[0], f[1], f[2], f[3], 0))
-    if shape.kind == COLLIDE_OBB:
-        return primitive_geom(spare, ORIENTED_BOX, fields_of(f[0], f[1], f[2], f[3], f[4]))
-    if shape.kind == COLLIDE_SEGMENT:
-        return primitive_geom(spare, SEGMENT, fields_of(f[0], f[1], f[2], f[3], 0))
-    if shape.kind != COLLIDE_CAPSULE:
-        refuse_public_kind(shape.kind)
-    return primitive_geom(spare, CAPSULE, fields_of(f[0], f[1], f[2], f[3], f[4]))
+    cdef int kind = read_public_primitive(shape, &fields)
+    shape_primitive(spare, kind, fields, axis_of(kind, fields))
+    return spare
 
 
 cdef inline void close_shape(Geom* spare) noexcept nogil:
@@ -117,25 +115,38 @@ cdef int refuse_placed(const Geom* placed) except -1 with gil:
     return check_placed(placed)
 
 
-cdef inline int place_checked(Geom* placed, const Geom* g, const CollidePose* at) except -1 nogil:
-    if not pose_is_valid(at.x, at.y, at.angle):
-        refuse_pose(at)
-    cdef Pose pose = pose_at(at.x, at.y, at.angle)
-    place_geom(placed, g, &pose)
-    return 0 if is_valid(placed) else refuse_placed(placed)
-
-
-cdef int place_handle(const CollideShape* shape, const CollidePose* pose,
+cdef int place_handle(const CollideShape* shape, const Pose* pose,
                       CollideShape* out) except -1 nogil:
     cdef Geom* placed = <Geom*>allocate(1, sizeof(Geom))
     clear(placed)
     try:
-        place_checked(placed, <const Geom*>shape.handle, pose)
+        place_geom(placed, <const Geom*>shape.handle, pose)
+        if not is_valid(placed):
+            refuse_placed(placed)
         # The placed Geom stands alone. Only Python knows how a compound's parts were nested.
         describe_shape(placed, shape.origin if placed.kind == COMPOUND else NULL, out)
         placed = NULL
     finally:
         free_placed(placed)
+    return 0
+
+
+cdef inline int place_primitive(const CollideShape* shape, const Pose* pose,
+                                CollideShape* out) except -1 nogil:
+    """Only its fields are wanted, so this saves making two Geoms."""
+    cdef Fields f
+    cdef Geom invalid
+    cdef int kind = read_public_primitive(shape, &f)
+    cdef int64_t placed_as = shape.kind
+    if kind == RECT and pose.angle != 0:
+        kind, placed_as, f = ORIENTED_BOX, COLLIDE_OBB, rect_as_obb(f)
+    f = posed_fields(kind, f, pose[0])
+    if not fields_are_valid(kind, f):
+        clear(&invalid)
+        set_primitive(&invalid, kind, f)
+        refuse_placed(&invalid)
+    memcpy(out.fields, f.values, sizeof(out.fields))
+    out.kind, out.handle, out.origin = placed_as, NULL, NULL
     return 0
 
 
@@ -145,16 +156,15 @@ cdef inline void free_placed(Geom* placed) noexcept nogil:
         free(placed)
 
 
-cdef api int c_place(const CollideShape* shape, const CollidePose* pose,
+cdef api int c_place(const CollideShape* shape, const CollidePose* at,
                      CollideShape* out) except -1 nogil:
-    cdef Geom spare, placed
     adopt_thread()
+    if not pose_is_valid(at.x, at.y, at.angle):
+        refuse_pose(at)
+    cdef Pose pose = pose_at(at.x, at.y, at.angle)
     if shape.kind == COLLIDE_HANDLE:
-        return place_handle(shape, pose, out)
-    clear(&placed)
-    place_checked(&placed, open_shape(shape, &spare), pose)
-    describe_shape(&placed, NULL, out)
-    return 0
+        return place_handle(shape, &pose, out)
+    return place_primitive(shape, &pose, out)
 
 
 cdef api void c_release(CollideShape* placed) noexcept nogil:

@@ -287,3 +287,21 @@ cdef extern from * nogil:
 cdef enum:
     # In one scan: far above any sensor's, and it keeps a gap between beams wider than rounding.
     MAX_BEAMS = 10000000
+
+
+# Edges among discs. Lengths are in widths of a strip's cell.
+
+cdef enum:
+    # A strip is this tall, and so a short edge is near to one strip or two.
+    STRIP_HEIGHT = 8
+    # Discs tested at once. A run near a short edge is nearly always this short.
+    DISC_LANES = 8
+    # Past this many, the exact search through a tree is quicker.
+    MAX_DISCS_FILTERED = 256
+
+
+cdef extern from * nogil:
+    # 64 roundings in single precision, of which a distance suffers under half.
+    const double STRIP_SLACK "4e-6"
+    # An edge shorter than the root of this is a point, to well within that slack.
+    const double SHORTEST_SQUARED_EDGE "1e-20"

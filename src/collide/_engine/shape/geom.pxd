@@ -19,6 +19,7 @@ from collide._engine.base.rotation cimport posed
 from collide._engine.base.vec cimport Vec, greater, lesser
 from collide._engine.grid.cells cimport Cells
 from collide._engine.index.bvh cimport BVH
+from collide._engine.index.disc_strips cimport DiscStrips
 from collide._engine.index.point_grid cimport PointGrid
 from collide._engine.index.ray_grid cimport RayGrid
 from collide._engine.shape.fields cimport (
@@ -78,6 +79,7 @@ cdef struct Caches:
     Geom* plain  # a posed shape, placed in full
     BVH* bvh  # over parts or edges
     RayGrid* ray_grid  # over parts
+    DiscStrips* disc_strips  # over parts, if all are discs
     PointGrid* point_grid
     Geom* pieces  # a compound of convex shapes
     Outline* outline

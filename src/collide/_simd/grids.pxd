@@ -3,33 +3,44 @@
 # Rays leap together a group at a time. A round first reads the clearance for every group that is
 # still on its way and then moves them all, so that no step waits for the one before it.
 
+from libc.math cimport fabs
 from libc.string cimport memset
 
 from collide._engine.base.aabb cimport AABB
-from collide._engine.base.vec cimport Vec, length, vec
+from collide._engine.base.platform cimport load_pointer
+from collide._engine.base.vec cimport (
+    Vec, advanced, clamp, greater, left_of, length, lesser, plus, times, vec,
+)
 from collide._engine.grid.cells cimport LEAF_LEVEL, Cells, is_small_window, leaves_have
+from collide._engine.grid.clearance cimport FURTHEST
 from collide._engine.grid.footprint cimport (
     MAY_MEET_CELLS, MEETS_CELLS, Footprint, Quest, Verdict, box_footprint, disc_footprint,
     filter_capsule, filter_footprint, footprint_window,
 )
 from collide._engine.grid.grid cimport lattice_of
 from collide._engine.grid.march cimport (
-    Arrival, Course, March, MarchArea, Strides, after_leap, arrival_of, march_area,
-    place_in_clearance, start_march, strides_of,
+    Arrival, Course, March, MarchArea, Strides, after_leap, arrival_of, march_area, place_in_area,
+    place_in_clearance, place_of, start_march, strides_of, whole_below,
 )
 from collide._engine.grid.masks cimport PaddedLeaf, Shifts, filter_masks, pad_leaf, shifts_between
 from collide._engine.grid.window cimport (
-    Lattice, Lines, Window, is_well_spaced, spaced_cells_meeting,
+    Lattice, Lines, Window, error_in_cells, is_well_spaced, low_int, spaced_cells_meeting,
 )
+from collide._engine.overlap.filters cimport OBBFrame
 from collide._engine.overlap.rule cimport Rule
 from collide._engine.shape.fields cimport Fields
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport ORIENTED_BOX, POINT, RECT, is_disc_kind, is_line_kind
 from collide._simd.block cimport (
-    BLOCK_ROWS, COLUMN_LENGTH, PLACED, UNSURE, Block, bounds_in, fields_in, frame_in,
+    BLOCK_ROWS, COLUMN_LENGTH, HIT, PLACED, UNSURE, Block, bounds_in, fields_in, frame_in,
 )
 from collide._simd.derive cimport derive_axes, derive_bounds, radii_of
 from collide._simd.interface cimport GridRays
+
+
+cdef extern from * nogil:
+    # How far towards a box's corner it is tried for a solid cell. Any share below one is right.
+    const double CORNER_SHARE "0.99"
 
 
 cdef enum:
@@ -111,10 +122,12 @@ cdef inline bint read_leaps(const unsigned char* clearance, Marches* marches,
     """Returns whether any ray of the group can go on."""
     # Plain loads are quicker than the gather that a compiler would make of them.
     cdef const volatile unsigned char* distances = clearance
-    cdef int any_leap = 0, i
-    for i in range(first, first + GROUP_RAYS):
-        marches.leap[i] = distances[marches.place[i]]
-        any_leap |= marches.leap[i]
+    cdef const int* places = &marches.place[first]
+    cdef int* leaps = &marches.leap[first]
+    cdef int any_leap = 0, leap, i
+    for i in range(GROUP_RAYS):
+        leaps[i] = leap = distances[places[i]]
+        any_leap |= leap
     return any_leap != 0
 
 
@@ -188,14 +201,63 @@ cdef inline void filter_upright(const Cells* cells, Lattice lattice, Block* shap
             out[i] = UNSURE
 
 
+cdef inline int place_near(const MarchArea* area, Vec p) noexcept nogil:
+    """In the clearance: the cell of a point, or for one outside the nearest in the free border."""
+    cdef Vec place = advanced(place_in_area(area, p), area.size, 0.5)
+    return place_of(area, vec(clamp(whole_below(place.x), 1, area.size.x - 2),
+                              clamp(whole_below(place.y), 1, area.size.y - 2)))
+
+
+cdef inline void screen_boxes(const Geom* grid, const unsigned char* clearance, const Block* boxes,
+                              int count, unsigned char* out) noexcept nogil:
+    """Settles most boxes without a branch, from the clearance at two points of each quarter.
+
+    A box hits if a point just inside a corner is solid. It misses if each quarter lies in the free
+    square around its own centre.
+    """
+    cdef const volatile unsigned char* distances = clearance  # see `read_leaps`
+    cdef MarchArea area = march_area(grid)
+    cdef int corners[4][COLUMN_LENGTH]
+    cdef int centres[4][COLUMN_LENGTH]
+    cdef int needed[COLUMN_LENGTH]  # the clearance that shows a miss
+    cdef int may_hit[COLUMN_LENGTH]
+    cdef int quarter, at_corners, at_centres, i
+    cdef double error
+    cdef OBBFrame frame
+    cdef Vec along, across, half, to_corner
+    for i in range(count):
+        frame = frame_in(boxes, ORIENTED_BOX, i)
+        along, across = times(frame.axis, frame.half.x), times(left_of(frame.axis), frame.half.y)
+        half = vec(fabs(along.x) + fabs(across.x), fabs(along.y) + fabs(across.y))
+        error = error_in_cells(&area.lattice, area.scale, vec(fabs(frame.centre.x) + half.x,
+                                                              fabs(frame.centre.y) + half.y))
+        needed[i] = low_int(lesser(
+            0.5 * greater(half.x * area.scale.x, half.y * area.scale.y) + 2 * error + 1.5, 256))
+        may_hit[i] = low_int(1.0 if (1 - CORNER_SHARE) * lesser(frame.half.x, frame.half.y)
+                             * lesser(area.scale.x, area.scale.y) > 2 * error else 0.0)
+        for quarter in range(4):
+            to_corner = plus(times(along, 1 - quarter % 2 * 2), times(across, 1 - quarter // 2 * 2))
+            corners[quarter][i] = place_near(&area, advanced(frame.centre, to_corner, CORNER_SHARE))
+            centres[quarter][i] = place_near(&area, advanced(frame.centre, to_corner, 0.5))
+    for i in range(count):
+        at_corners = at_centres = FURTHEST
+        for quarter in range(4):
+            at_corners = min(at_corners, <int>distances[corners[quarter][i]])
+            at_centres = min(at_centres, <int>distances[centres[quarter][i]])
+        out[i] = (UNSURE - (UNSURE - HIT) * ((at_corners == 0) & may_hit[i])) * (
+            at_centres < needed[i])
+
+
 cdef inline void filter_footprints(const Cells* cells, Lattice lattice, Block* shapes, int count,
                                    bint is_disc, double margin, bint solid,
                                    unsigned char* out) noexcept nogil:
+    """Only the rows that are UNSURE."""
     cdef const double* radii = radii_of(shapes)
+    cdef unsigned char unsure[BLOCK_ROWS + 1]
     cdef double fields[FOOTPRINT_FIELDS][COLUMN_LENGTH]
     cdef Windows windows
     cdef Footprint f
-    cdef int field, i
+    cdef int listed = 0, turn, field, i
     for i in range(count):
         if is_disc:
             f = disc_footprint(&lattice, fields_in(shapes, i).position,
@@ -206,6 +268,10 @@ cdef inline void filter_footprints(const Cells* cells, Lattice lattice, Block* s
         for field in range(FOOTPRINT_FIELDS):
             fields[field][i] = (<double*>&f)[field]
     for i in range(count):
+        unsure[listed] = i
+        listed += out[i] == UNSURE
+    for turn in range(listed):
+        i = unsure[turn]
         for field in range(FOOTPRINT_FIELDS):
             (<double*>&f)[field] = fields[field][i]
         out[i] = answer_for(filter_footprint(cells, &f, window_in(&windows, i),
@@ -218,7 +284,9 @@ cdef inline void filter_on_grid(const Geom* grid, Block* shapes, int count, Rule
     cdef Lattice lattice = lattice_of(grid)
     cdef int kind = shapes.source.kind, i
     cdef const double* radii = radii_of(shapes)
+    cdef const unsigned char* clearance = <unsigned char*>load_pointer(&grid.cells.clearance)
     cdef Fields f
+    memset(out, UNSURE, count)
     if (kind == POINT or kind == RECT) and rule.margin == 0 and is_well_spaced(&lattice):
         filter_upright(grid.cells, lattice, shapes, count, rule.touching, solid, out)
     elif is_disc_kind(kind):
@@ -230,9 +298,9 @@ cdef inline void filter_on_grid(const Geom* grid, Block* shapes, int count, Rule
                                                radii[i] + rule.margin, solid), solid)
     elif kind == ORIENTED_BOX and rule.margin == 0:
         derive_axes(shapes)
+        if solid and clearance != NULL:
+            screen_boxes(grid, clearance, shapes, count, out)
         filter_footprints(grid.cells, lattice, shapes, count, False, 0, solid, out)
-    else:
-        memset(out, UNSURE, count)
 
 
 cdef inline void read_shifts(const Block* a, const Block* b, int axis, Lines first, Lines second,

@@ -1,4 +1,5 @@
-# How far each cell is from the nearest solid one, a byte a cell. Rays leap by it.
+# How far each cell is from the nearest solid one, a byte a cell. Rays leap by it, and
+# it shows most boxes to be clear.
 #
 # The distance is the greater of the steps in rows and in columns (Chebyshev's), so a cell at
 # distance k is the centre of a free square that reaches k - 1 cells each way. It is first found

@@ -78,6 +78,12 @@ cdef inline MarchArea march_area(const Geom* grid) noexcept nogil:
     return area
 
 
+cdef inline Vec place_in_area(const MarchArea* area, Vec p) noexcept nogil:
+    """In cells, from its middle."""
+    return vec((p.x - area.lattice.x.origin) * area.scale.x - area.middle.x,
+               (p.y - area.lattice.y.origin) * area.scale.y - area.middle.y)
+
+
 cdef inline Vec mirrored(Vec v, Vec direction) noexcept nogil:
     return vec(v.x * copysign(1, direction.x), v.y * copysign(1, direction.y))
 
@@ -99,9 +105,7 @@ cdef inline March start_march(const MarchArea* area, Vec origin, Vec direction, 
     cdef Lattice lattice = area.lattice
     cdef double error = error_in_cells(&lattice, area.scale, vec(fabs(origin.x), fabs(origin.y)))
     cdef Vec velocity = vec(fabs(direction.x) * area.scale.x, fabs(direction.y) * area.scale.y)
-    cdef Vec start = mirrored(vec((origin.x - lattice.x.origin) * area.scale.x - area.middle.x,
-                                  (origin.y - lattice.y.origin) * area.scale.y - area.middle.y),
-                              direction)
+    cdef Vec start = mirrored(place_in_area(area, origin), direction)
     course.is_transposed = 1.0 if velocity.y > velocity.x else 0.0
     cdef Vec size = swapped_if(area.size, course.is_transposed)
     start = advanced(swapped_if(start, course.is_transposed), size, 0.5)

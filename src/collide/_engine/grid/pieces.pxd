@@ -9,10 +9,11 @@ from collide._engine.base.memory cimport allocate, allocate_zeros
 from collide._engine.base.platform cimport load_pointer
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport lesser
-from collide._engine.grid.cells cimport LEVELS_PER_NODE, PATCH_LEVEL, PATCH_SIDE, part_holding
+from collide._engine.grid.cells cimport LEVELS_PER_NODE, PATCH_LEVEL, part_holding
 from collide._engine.grid.grid cimport shape_window
 from collide._engine.grid.squares cimport (
-    Patch, RankedSquare, Squares, next_square, open_patch, start_squares, take_rectangle,
+    MAX_PATCH_RECTANGLES, Patch, RankedSquare, Squares, next_square, open_patch, start_squares,
+    take_rectangle,
 )
 from collide._engine.grid.window cimport Window
 from collide._engine.index.best_first cimport Probe, rank_of
@@ -40,7 +41,7 @@ cdef inline void start_grid_pieces(GridPieces* search, const Geom* grid,
 
 cdef inline PatchPieces* cut_patch(const Squares* search,
                                    const RankedSquare* found) except NULL nogil:
-    cdef Window windows[PATCH_SIDE * PATCH_SIDE + 1]
+    cdef Window windows[MAX_PATCH_RECTANGLES + 1]
     cdef Patch patch
     cdef int count = 0, i
     open_patch(&patch, search.cells, found)

@@ -35,6 +35,8 @@ from collide._engine.shape.geom cimport Geom
 cdef enum:
     # Each level that a search goes down leaves at most three squares waiting.
     MAX_WAITING_SQUARES = 4 + 3 * MAX_GRID_LEVEL
+    # Each starts a run in its first row, and a row has at most half as many runs as cells.
+    MAX_PATCH_RECTANGLES = PATCH_SIDE * 8
 
 
 cdef struct RankedSquare:
@@ -199,31 +201,54 @@ cdef inline bint take_rectangle(Patch* patch, Window* w) noexcept nogil:
     return True
 
 
+cdef struct RankedRectangle:
+    double rank
+    Window window
+
+
 cdef struct Rectangles:
     # Yields the solid rectangles that a probe ranks within a shrinking limit, the best early.
     Squares squares
-    Patch patch
-    Window window  # the one last yielded
+    int count
+    RankedRectangle waiting[MAX_PATCH_RECTANGLES]  # those of one patch, with the best rank last
 
 
 cdef inline void start_rectangles(Rectangles* search, const Geom* grid, Probe probe) noexcept nogil:
     start_squares(&search.squares, grid, probe, False)
-    search.patch.is_whole, search.patch.next_row = False, PATCH_SIDE
+    search.count = 0
+
+
+cdef inline void rank_rectangles(Rectangles* search, const RankedSquare* found,
+                                 double limit) noexcept nogil:
+    cdef RankedRectangle rectangle
+    cdef Patch patch
+    cdef int at
+    open_patch(&patch, search.squares.cells, found)
+    search.count = 0
+    while take_rectangle(&patch, &rectangle.window):
+        rectangle.rank = rank_of(&search.squares.probe,
+                                 window_box(&search.squares.lattice, rectangle.window))
+        if rectangle.rank <= limit:
+            at = search.count
+            while at > 0 and search.waiting[at - 1].rank < rectangle.rank:
+                search.waiting[at] = search.waiting[at - 1]
+                at -= 1
+            search.waiting[at] = rectangle
+            search.count += 1
 
 
 cdef inline int next_rectangle(Rectangles* search, double limit, Geom* rect) except -1 nogil:
     """Makes unset memory the next RECT. Returns False when there are no more."""
     cdef RankedSquare found
-    while True:
-        while take_rectangle(&search.patch, &search.window):
-            if rank_of(&search.squares.probe, window_box(
-                    &search.squares.lattice, search.window)) <= lesser(limit, MAX_RANK):
-                shape_window(rect, &search.squares.lattice, search.window)
-                return True
+    limit = lesser(limit, MAX_RANK)
+    while search.count == 0 or search.waiting[search.count - 1].rank > limit:
         if not next_square(&search.squares, limit, &found):
             return False
         check_interrupt(PATCH_SIDE * PATCH_SIDE)
-        open_patch(&search.patch, search.squares.cells, &found)
+        rank_rectangles(search, &found, limit)
+    search.count -= 1
+    shape_window(rect, &search.squares.lattice, search.waiting[search.count].window)
+    return True
 
 
 cdef inline long long nearest_cell(const Geom* grid, Vec p) noexcept nogil:

@@ -203,6 +203,12 @@ def test_pictures():
     assert [len(line) for line in ax.collections[1].get_segments()] == [5, 5]
 
 
+def test_a_body_gives_its_grid_to_pymunk():
+    pytest.importorskip("pymunk")
+    body = collide.Body("stairs", [Grid(STAIRS, 2)]).to_pymunk()
+    assert sum(shape.area for shape in body.shapes) == pytest.approx(20)
+
+
 def test_in_arrays_compounds_and_worlds():
     grid, ball = Grid(STAIRS, 2), Circle(1, 3, 0.5)
     xs, ys = lines_of(grid)

@@ -141,6 +141,20 @@ class Scene:
         for scene in (self.level, *self.singles, *self.arrays):
             yield collide.scan(scene, *poses, 25, workers=self.workers)
 
+    def grids(self):
+        size, corner = (0.5, -20) if self.on_grid else ((0.3, 0.31), -12.1)
+        ground = collide.Grid(self.numbers(80, 90) > 2.8, size, corner, corner)
+        ground = ground.fill(self.singles[-4].at(4, 4)).carve(Circle(4, 4, 1.5))
+        mask = collide.Grid(self.numbers(5, 4) > 0, size)
+        x, y, angles = *self.numbers(2, self.rows, reach=9), self.angles(self.rows)
+        yield ground.cells
+        yield from collide.raycast(ground, np.c_[x, y], self.directions(self.rows))
+        yield collide.scan(ground, x[:4], y[:4], angles[:4], angles, 9)
+        for shapes in (*self.arrays[:7], mask.at(x, y), mask.at(x, y, angles)[:9]):
+            yield from (query(ground, shapes, workers=self.workers) for query in QUERIES.values())
+            yield collide.contains(collide.Grid(~ground.cells, size, corner, corner), shapes)
+            yield from collide.sweep(shapes[:9], (5, 2), ground)
+
     def cocos(self):
         p, q, r, s = (Points(self.numbers(self.rows, 2)) for _ in range(4))
         rects, polygons = self.arrays[2], self.arrays[7]
@@ -166,6 +180,7 @@ TOPICS = [
     *QUERIES,
     *("contains", "rays", "sweeps", "turns", "pairs", "world", "cocos", "placements", "pieces"),
     "measures",
+    "grids",
     "scans",
 ]
 

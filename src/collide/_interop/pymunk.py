@@ -12,6 +12,7 @@ from collide._core import (
     Capsule,
     Circle,
     Compound,
+    Grid,
     Point,
     Polygon,
     Polyline,
@@ -82,6 +83,8 @@ def _shapes(body: pymunk.Body, shape: Shape, radius: float) -> Iterator[pymunk.S
     elif isinstance(shape, Capsule | Segment):
         ends = (shape.x1, shape.y1), (shape.x2, shape.y2)
         yield pymunk.Segment(body, *ends, getattr(shape, "radius", radius))
+    elif isinstance(shape, Grid):
+        yield from _shapes(body, shape._outline(), radius)
     elif isinstance(shape, Polyline):
         for start, end in pairwise(shape.vertices.tolist()):
             yield pymunk.Segment(body, start, end, radius)

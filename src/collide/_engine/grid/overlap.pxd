@@ -133,6 +133,8 @@ cdef inline int grid_intersects(const Geom* grid, const Geom* shape, Rule rule,
     cdef CellSearch search = CellSearch(grid.cells, lattice_of(grid), True, shape, rule, intersects)
     if rule.margin == 0 and is_upright_box(shape) and (rule.touching or shape.winding):
         return has_solid_cell(grid.cells, cells_meeting(&search.lattice, shape.box, rule.touching))
+    if shape.kind == GRID:
+        check_interrupt(<long long>shape.cells.rows * shape.cells.columns // LEAF_SIDE)
     cdef Verdict verdict = filter_shape(&search)
     if verdict != MAY_MEET_CELLS:
         return verdict == MEETS_CELLS

@@ -78,6 +78,21 @@ def test_large_footprints_across_leaves(lattice):
 
 
 @pytest.mark.parametrize("lattice", LATTICES, ids=str)
+def test_boxes_get_the_same_answers_from_an_indexed_grid(lattice):
+    rng = seeded("screen", lattice)
+    grid = cave(rng, lattice)
+    raycast(grid, (0, 0), any_heading(rng, 200))
+    sizes = np.min(grid.cell_size) * rng.choice([0, 1e-13, 1, 2, 4, 12, 21.7, 600], (2, 2000))
+    angles = rng.choice([0, math.pi / 2, 0.3, math.pi / 4, -2], 2000)
+    boxes = OBBs(
+        *(lattice_points(rng, grid, 2000) * rng.choice([1, 1, 1, -3], (2000, 2))).T, *sizes, angles
+    )
+    for touching in (True, False):
+        expected = intersects(as_even_odd(grid), boxes, touching=touching)
+        assert_same(intersects(grid, boxes, touching=touching), expected)
+
+
+@pytest.mark.parametrize("lattice", LATTICES, ids=str)
 def test_a_ray_gets_the_same_bits_before_and_after_the_grid_is_indexed(lattice):
     rng = seeded("indexed", lattice)
     grid = cave(rng, lattice, 500)

@@ -199,6 +199,8 @@ def test_pictures():
 
     ring = Grid([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
     assert ring._repr_svg_().count("Z") == 2
+    speckled = Grid(np.indices((1500, 1500)).sum(axis=0) % 2)
+    assert speckled._repr_svg_().count("Z") == 1
     ax = plot.draw(Compound([ring, Grid([])]), Figure().subplots())
     assert [len(line) for line in ax.collections[1].get_segments()] == [5, 5]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from collide._core import Circle, Shape
+from collide._core import Circle, Grid, Shape
 from collide._draw.scene import (
     MARK_COLOUR,
     SHAPE_COLOUR,
@@ -47,7 +47,7 @@ def to_svg(obj: Any) -> str:
     is_body = isinstance(obj, Body)
     boxes = [shape.bounds for shape in shapes]
     view = _View(boxes + [(0, 0, 0, 0)] * (is_body or not boxes))
-    chains = [[] if isinstance(shape, Circle) else chains_of(shape) for shape in shapes]
+    chains = [[] if isinstance(shape, Circle) else chains_of(_coarsened(shape)) for shape in shapes]
     stride = 1 + sum(len(chain) for own in chains for chain in own) // MAX_VERTICES
     marks = [
         _element(shape, [_thinned(chain, stride) for chain in own], view)
@@ -60,6 +60,19 @@ def to_svg(obj: Any) -> str:
         f"long outlines show 1 vertex in {stride:,}" if stride > 1 else "",
     ]
     return _document(marks + [_cross(view)] * is_body, [c for c in captions if c], view.height)
+
+
+def _coarsened(shape: Shape) -> Shape:
+    """A grid has its cells merged until each is at least half a pixel of the picture."""
+    if not isinstance(shape, Grid) or shape.bounds is None:
+        return shape
+    size = np.broadcast_to(shape.cell_size, 2)
+    span = np.subtract(shape.bounds[2:], shape.bounds[:2]).max()
+    cells = shape.at().cells  # a copy's, so that the user's grid does not keep the array
+    steps = np.clip(np.ceil(span / (2 * _SIDE) / size), 1, cells.shape[::-1]).astype(int)
+    for axis, step in enumerate(steps[::-1]):
+        cells = np.logical_or.reduceat(cells, range(0, cells.shape[axis], step), axis)
+    return Grid(cells, size * steps, shape.x, shape.y)
 
 
 def _thinned(chain: Vertices, stride: int) -> Vertices:

@@ -11,8 +11,8 @@
 from collide._engine.base.aabb cimport safely_grown
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.grid.cells cimport (
-    ALL_FREE, ALL_SOLID, PARTLY_SOLID, Cells, Occupancy, Square, has_free_cell, has_solid_cell,
-    occupancy_of, quarter_of, square_at, square_window,
+    ALL_FREE, ALL_SOLID, LEAF_SIDE, PARTLY_SOLID, Cells, Occupancy, Square, has_free_cell,
+    has_solid_cell, occupancy_of, quarter_of, square_at, square_window,
 )
 from collide._engine.grid.footprint cimport (
     CLEAR_OF_CELLS, MAY_MEET_CELLS, MEETS_CELLS, Verdict, filter_capsule, filter_disc, filter_frame,

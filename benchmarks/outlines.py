@@ -56,7 +56,9 @@ def concave_pairs(vertices):
         points = points * np.exp(1j * rng.uniform(0, 7, (count, 1)))
         return points[..., None].view(float)
 
-    offsets = scenes.directions(rng.uniform(0, 7, (count, 1))) * rng.uniform(2, 3.6, (count, 1, 1))
+    offsets = scenes.directions(rng.uniform(0, 7, (count, 1))) * rng.uniform(
+        1.3, 2.6, (count, 1, 1)
+    )
     return blobs(), blobs() + offsets
 
 

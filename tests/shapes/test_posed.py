@@ -17,6 +17,7 @@ from collide import (
     Point,
     Points,
     Polygon,
+    Polygons,
     Polyline,
     Rect,
     Segment,
@@ -178,6 +179,31 @@ def test_rows_worlds_and_pickles_keep_every_bit(base):
     assert answers(world.shape(ids)) == wanted
     assert answers(pickle.loads(pickle.dumps(singles))) == wanted
     assert answers(copy.deepcopy(world).shape(ids)) == wanted
+
+
+@pytest.mark.parametrize(
+    "base", [Polygon(4 * np.array(stairs(20))), BASES["tiles"]], ids=["a", "b"]
+)
+def test_whole_numbers_still_give_exact_results(base):
+    level, crate = base.at(16, 8), Rect(18, 0, 1, 1)
+    assert contact(level, crate.at(0, 7.25)).depth == 0.25
+    assert sweep(crate, (0, 16), level).fraction == sweep(level, (0, -16), crate).fraction == 7 / 16
+
+
+def test_pickles_of_shapes_that_come_and_go_stay_apart():
+    for x in range(300):
+        shape = Polygon.regular(x, 0, 1, 40)
+        assert pickle.loads(pickle.dumps(shape.at(1, 2, 3))) == shape.at(1, 2, 3)
+
+
+@pytest.mark.parametrize("bad", [math.nan, math.inf, -1e51])
+def test_a_bad_vertex_is_found_anywhere_in_a_long_ring(bad):
+    for place in range(2 * 19):
+        ring = rock(19)
+        ring.flat[place] = bad
+        for rows in ring[None], np.asfortranarray(ring[None]):
+            with pytest.raises(ValueError, match=rf"vertices\[{place // 2}\]"):
+                intersects(Polygons(rows), (0, 0))
 
 
 def test_many_points_are_located_as_one_is():

@@ -21,7 +21,7 @@ from collide._engine.shape.build cimport (
     finish_outline, is_valid, place_geom, plain_geom, release, reserve_outline,
     set_turned_primitive,
 )
-from collide._engine.shape.fields cimport Fields, field_count, fields_of, in_range
+from collide._engine.shape.fields cimport Fields, field_count, fields_of
 from collide._engine.shape.geom cimport Geom, clear, is_posed, turns_too_far
 from collide._engine.shape.items cimport built_bvh, built_point_grid, bvh_of, index_fill, is_bvh_due
 from collide._engine.shape.kind cimport COMPOUND, GRID, ORIENTED_BOX, POINT, POLYGON, is_primitive
@@ -88,6 +88,16 @@ cdef void set_from_fields(Block* block, int row) noexcept nogil:
                          axis_in(block, row) if kind == ORIENTED_BOX else vec(1, 0))
 
 
+cdef inline void copy_ring(Vec* ring, const Source* source, const char* data) noexcept nogil:
+    cdef int i
+    if source.vertex_stride == sizeof(Vec) and source.axis_stride == sizeof(double):
+        memcpy(ring, data, source.ring_size * sizeof(Vec))
+        return
+    for i in range(source.ring_size):
+        memcpy(&ring[i].x, data + i * source.vertex_stride, 8)
+        memcpy(&ring[i].y, data + i * source.vertex_stride + source.axis_stride, 8)
+
+
 cdef int set_from_ring(Block* block, int row) except -1 nogil:
     cdef const Source* source = block.source
     cdef Vec* ring
@@ -101,16 +111,15 @@ cdef int set_from_ring(Block* block, int row) except -1 nogil:
     ring = block.row.ring
     for i in range(source.vertex_count):
         ring[i] = vertex_in(block, i, row)
-    for i in range(source.vertex_count, source.ring_size):
-        memcpy(&ring[i].x, block.ring[row] + i * source.vertex_stride, 8)
-        memcpy(&ring[i].y, block.ring[row] + i * source.vertex_stride + source.axis_stride, 8)
-        if not (in_range(ring[i].x) and in_range(ring[i].y)):
-            refuse_row()
+    if source.vertex_count == 0:  # too many to have been loaded and checked with the block
+        copy_ring(ring, source, block.ring[row])
     if block.has_windings and block.winding[row] != 0:
         block.row.box, block.row.winding = bounds_in(block, row), <int>block.winding[row]
         block.row.fields = fields_of(0, 0, 0, 0, 0)
     else:
         finish_outline(&block.row)
+        if not is_valid(&block.row):
+            refuse_row()
     block.row_ring = block.ring[row]
     return 0
 

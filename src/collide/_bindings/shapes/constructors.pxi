@@ -85,7 +85,8 @@ cdef void wrap_constructors():
         own.by_tuple, own.by_vector = own.kind.tp_new, own.kind.tp_vectorcall
         own.kind.tp_new = construct_by_tuple
         if own.by_vector != NULL:
-            own.kind.tp_vectorcall = construct_by_vector
+            # C declares the arguments as constant pointers, which needs the cast.
+            own.kind.tp_vectorcall = <CallSlot><void*>construct_by_vector
         own += 1
 
 

@@ -9,7 +9,8 @@ from libc.math cimport fabs, isfinite
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from collide._engine.base.constants cimport MAX_ANGLE, MAX_VERTICES, SEARCH_WORK
+from collide._engine.base.aabb cimport box_around_many, magnitude
+from collide._engine.base.constants cimport MAX_ANGLE, MAX_MAGNITUDE, MAX_VERTICES, SEARCH_WORK
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.rotation cimport Pose, pose_at
 from collide._engine.base.signals cimport check_interrupt
@@ -240,6 +241,8 @@ cdef int read_vertices(object source, str name, Buffer* out) except -1:
     if out.count > MAX_VERTICES:
         raise ValueError(f"{name}: over the limit of {MAX_VERTICES:,} vertices")
     cdef Vec* points = <Vec*>out.items + first
+    if magnitude(box_around_many(points, out.count - first)) <= MAX_MAGNITUDE:
+        return out.count - first
     for i in range(out.count - first):
         if not in_range(points[i].x):
             refuse_number(points[i].x, f"{name}[{i}] x")

@@ -3,6 +3,9 @@
 from libc.math cimport INFINITY
 
 from collide._engine.base.constants cimport EPSILON
+from collide._engine.base.platform cimport (
+    Quad, quad_add, quad_at, quad_max, quad_min, quad_of, quad_sub, store_quad,
+)
 from collide._engine.base.vec cimport Vec, greater, lesser, vec
 
 
@@ -94,3 +97,24 @@ cdef inline AABB box_around(const Vec* points, Py_ssize_t count) noexcept nogil:
     for i in range(count):
         around = merged(around, point_box(points[i]))
     return around
+
+
+cdef inline AABB box_around_many(const Vec* points, Py_ssize_t count) noexcept nogil:
+    """`box_around` four points at a time. It gives an infinite box if a number is not finite."""
+    cdef Quad low = quad_of(INFINITY), high = quad_of(-INFINITY), faults = quad_of(0), a, b
+    cdef Vec corners[6]
+    cdef Py_ssize_t i
+    for i in range(count // 4):
+        a, b = quad_at(&points[4 * i].x), quad_at(&points[4 * i + 2].x)
+        low, high = quad_min(low, quad_min(a, b)), quad_max(high, quad_max(a, b))
+        faults = quad_add(faults, quad_add(quad_sub(a, a), quad_sub(b, b)))  # NaN, or else zero
+    store_quad(&corners[0].x, low)
+    store_quad(&corners[2].x, high)
+    store_quad(&corners[4].x, faults)
+    cdef double fault = corners[4].x + corners[4].y + corners[5].x + corners[5].y
+    cdef AABB around = merged(box(corners[0].x, corners[0].y, corners[2].x, corners[2].y),
+                              box(corners[1].x, corners[1].y, corners[3].x, corners[3].y))
+    for i in range(count // 4 * 4, count):
+        around = merged(around, point_box(points[i]))
+        fault += (points[i].x - points[i].x) + (points[i].y - points[i].y)
+    return around if fault == 0 else box(-INFINITY, -INFINITY, INFINITY, INFINITY)

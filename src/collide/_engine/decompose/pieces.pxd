@@ -4,14 +4,14 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp
 
 from collide._engine.base.aabb cimport AABB
-from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, PAIR_WORK, PIECE_VERTICES
+from collide._engine.base.constants cimport MAX_RANK, MAX_UNCUT_VERTICES, PAIR_WORK, PIECE_VERTICES
 from collide._engine.base.memory cimport Buffer, allocate, new_buffer
 from collide._engine.base.platform cimport load_pointer, publish_pointer
 from collide._engine.base.signals cimport check_interrupt
-from collide._engine.base.vec cimport Vec, sign
+from collide._engine.base.vec cimport Vec, lesser, sign
 from collide._engine.decompose.decompose cimport decompose
 from collide._engine.grid.pieces cimport GridPieces, next_grid_piece, start_grid_pieces
-from collide._engine.index.best_first cimport Probe
+from collide._engine.index.best_first cimport Probe, rank_of
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.shape.build cimport (
     discard, finish_compound, part_at, place_geom, plain_geom, reserve_parts, set_convex,
@@ -91,6 +91,8 @@ cdef inline int next_piece(PieceCursor* cursor, double limit, Piece* piece) exce
             return False
         if is_one_piece(piece.geom):
             break
+        if rank_of(&cursor.probe, piece.geom.box) > lesser(limit, MAX_RANK):
+            continue  # so that a shape which is out of reach is never cut up
         if piece.geom.kind == GRID:
             start_grid_pieces(&cursor.grid, piece.geom, cursor.probe)
             cursor.in_grid = True

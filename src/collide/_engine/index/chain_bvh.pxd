@@ -15,11 +15,13 @@ from collide._engine.index.bvh cimport BVH, Node, node_box, set_lane_box, valida
 
 cdef inline void fill_leaves(Node* leaves, const Vec* points, int count, int edges) noexcept nogil:
     cdef int edge, lane, leaf
+    cdef Vec run[5]  # a copy, so that the compiler may write each coordinate as a vector
     for leaf in range((count - 1) // 4):
+        for lane in range(5):
+            run[lane] = points[4 * leaf + lane]
         for lane in range(4):
-            edge = 4 * leaf + lane
-            set_lane_box(leaves + leaf, lane, edge_box(points[edge], points[edge + 1]))
-            leaves[leaf].child[lane] = ~edge
+            set_lane_box(leaves + leaf, lane, edge_box(run[lane], run[lane + 1]))
+            leaves[leaf].child[lane] = ~(4 * leaf + lane)
     for edge in range((count - 1) // 4 * 4, edges):
         set_lane_box(leaves + edge // 4, edge % 4,
                      edge_box(points[edge], points[edge + 1 if edge + 1 < count else 0]))

@@ -10,7 +10,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from collide._engine.base.aabb cimport (
-    AABB, box_around, box_holds, edge_box, empty_box, is_empty, magnitude, merged, point_box,
+    AABB, box_around_many, box_holds, edge_box, empty_box, is_empty, magnitude, merged, point_box,
 )
 from collide._engine.base.constants cimport (
     EPSILON, MAX_MAGNITUDE, MAX_POSE_DEPTH, MIN_LENGTH, PIECE_VERTICES,
@@ -146,9 +146,10 @@ cdef inline int convex_winding(const Vec* ring, int count) noexcept nogil:
 
 
 cdef inline void finish_outline(Geom* g) noexcept nogil:
-    g.box = box_around(g.ring, g.count)
+    """It may be given unchecked numbers: the box then shows whether they are in range."""
+    g.box = box_around_many(g.ring, g.count)
     g.winding, g.fields = 0, fields_of(0, 0, 0, 0, 0)
-    if g.kind == POLYGON and g.following == NULL:
+    if g.kind == POLYGON and g.following == NULL and magnitude(g.box) < INFINITY:
         g.winding = convex_winding(g.ring, g.count)
 
 

@@ -22,7 +22,7 @@ from collide._engine.overlap.contains cimport geom_contains
 from collide._engine.overlap.filters cimport Estimate, circles_gap, is_sure
 from collide._engine.overlap.intersects cimport geom_intersects, meets
 from collide._engine.overlap.rule cimport Rule, rule_of
-from collide._engine.shape.disc_index cimport disc_strips_of
+from collide._engine.shape.disc_index cimport disc_strips_of, expect_edges
 from collide._engine.shape.fields cimport Fields, fields_are_valid, fields_of, in_range
 from collide._engine.shape.geom cimport Geom
 from collide._engine.shape.kind cimport CAPSULE, CIRCLE
@@ -106,6 +106,8 @@ cdef int any_kinds_intersect(const CollideShape* a, const CollideShape* b, bint 
         return answer
     open_pair(&pair, a, b)
     try:
+        expect_edges(pair.a)
+        expect_edges(pair.b)
         return geom_intersects(pair.a, pair.b, rule_of(touching, margin))
     finally:
         close_pair(&pair)

@@ -93,6 +93,7 @@ cdef inline void drop_caches(Geom* g) noexcept nogil:
     free(g.caches.area)
     free(g.caches.bvh)
     free(g.caches.ray_grid)
+    free(g.caches.disc_strips)
     free(g.caches.point_grid)
     free(g.caches)
     g.caches = NULL

@@ -46,6 +46,8 @@ GCC_INLINED = ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 # The core is one large unit, in which gcc would stop inlining long before it reached the small hot
 # functions. The second limit keeps it from spending that room on large ones. Clang ignores both.
 GCC_CORE = ["--param=inline-unit-growth=400", "--param=max-inline-insns-single=100"]
+# It runs the kernels of `_engine/lanes` on one pair at a time, which is quicker in plain doubles.
+GCC_CORE += ["-DCOLLIDE_ONE_LANE"]
 # A wheel is kept under 2 MB. None of these costs any speed.
 ELF_SMALL = [
     "-fno-asynchronous-unwind-tables",

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
+from collide._engine.base.vec cimport Vec
 from collide._engine.distance.neighbours cimport DiscSearch
 from collide._engine.index.disc_strips cimport DiscStrips
 from collide._engine.index.kd_tree cimport QueryPacket
@@ -17,11 +18,19 @@ from collide._simd.block cimport COLUMN_LENGTH, Block, Source
 from collide._simd.box_table cimport BoxTable
 
 
-cdef struct ContactColumns:
-    double sure[COLUMN_LENGTH]  # 0 where the row needs the general kernel
-    double normal[2][COLUMN_LENGTH]
-    double depth[COLUMN_LENGTH]
-    double points[4][COLUMN_LENGTH]
+cdef struct ContactRows:
+    # Where a block's rows start in the result.
+    unsigned char* hit
+    Vec* normal
+    double* depth
+    Vec* points
+
+
+cdef struct ImpactRows:
+    double* fraction
+    Vec* point
+    Vec* normal
+    long long* index
 
 
 cdef struct GridRays:
@@ -49,7 +58,9 @@ cdef struct Loops:
                           unsigned char*) noexcept nogil
     void (*filter_holding)(Block*, Block*, int, unsigned char*) noexcept nogil
     int (*filter_outlines)(Block*, Block*, int, Rule, unsigned char*, double*, int*) noexcept nogil
-    void (*box_contacts)(Block*, Block*, int, ContactColumns*) noexcept nogil
+    int (*convex_contacts)(Block*, int, ContactRows) noexcept nogil
+    int (*convex_gaps)(Block*, int, unsigned char*, double*, Vec*, Vec*) noexcept nogil
+    int (*convex_sweeps)(Block*, int, unsigned char*, ImpactRows) noexcept nogil
     void (*filter_points)(const Block*, const PointGrid*, int, unsigned char*) noexcept nogil
     void (*filter_on_grid)(const Geom*, Block*, int, Rule, bint, unsigned char*) noexcept nogil
     void (*filter_grid_pairs)(const Block*, const Block*, int, bint, unsigned char*) noexcept nogil

@@ -5,7 +5,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from collide._engine.index.ray_packet cimport next_candidates
 from collide._simd.box_overlaps cimport measure_box_blocks, measure_box_line
 from collide._simd.box_pairs cimport list_boxes, scan_all, scan_spatial_hash
-from collide._simd.contacts cimport box_contacts
+from collide._simd.convex cimport convex_contacts, convex_gaps, convex_sweeps
 from collide._simd.derive cimport derive_axes, derive_bounds, derive_vertices, find_axes
 from collide._simd.edge_discs cimport filter_discs
 from collide._simd.few_discs cimport find_nearest_of_few
@@ -29,7 +29,9 @@ loops.filter_quickly = filter_quickly
 loops.filter_holding = filter_holding
 loops.filter_packed = filter_packed
 loops.filter_outlines = filter_outlines
-loops.box_contacts = box_contacts
+loops.convex_contacts = convex_contacts
+loops.convex_gaps = convex_gaps
+loops.convex_sweeps = convex_sweeps
 loops.filter_points = filter_points
 loops.filter_on_grid = filter_on_grid
 loops.filter_grid_pairs = filter_grid_pairs

@@ -12,7 +12,8 @@ from collide._engine.cast.sweep cimport geom_sweep
 from collide._engine.scene.scene cimport Scene, shape_scene
 from collide._engine.shape.fields cimport in_range
 from collide._engine.shape.geom cimport Geom
-from collide._simd.block cimport SINGLE, Block
+from collide._simd.block cimport BLOCK_ROWS, SINGLE, UNSURE, Block
+from collide._simd.interface cimport ImpactRows
 
 from functools import partial
 
@@ -255,21 +256,38 @@ cdef class SweepBatch(CastBatch):
     cdef bint stops_at_penetration
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef SweepRows rows
-        cdef Scene scene
-        cdef int row
         expect_every_row(blocks)
         expect_every_row(blocks + 1)
+        if blocks[1].source.form == SINGLE and not blocks[1].source.vertex_count:
+            return self.sweep_at_scene(blocks, start, count)
+        return self.sweep_pairs(blocks, start, count)
+
+    cdef int sweep_pairs(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef unsigned char answers[BLOCK_ROWS]
+        cdef Motion motion
+        cdef Hit hit
+        cdef int row, unsure = loops.convex_sweeps(blocks, count, answers, ImpactRows(
+            self.columns.reached + start, <Vec*>self.columns.point + start,
+            <Vec*>self.columns.normal + start, self.columns.index + start))
+        if not doubt_absent(blocks, MAX_OPERANDS, count, answers) and unsure == 0:
+            return 0
+        for row in range(count):
+            if answers[row] != UNSURE:
+                continue
+            hit = no_hit(1)
+            if (not is_absent(blocks, row)
+                    and motion_in_row(blocks + 2, row, self.stops_at_penetration, &motion)
+                    and not is_absent(blocks + 1, row)):
+                geom_sweep(row_geom(blocks, row), motion, row_geom(blocks + 1, row), &hit)
+            store_hit(&self.columns, start + row, &hit)
+        return 0
+
+    cdef int sweep_at_scene(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
+        cdef Scene scene = shape_scene(blocks[1].source.geom)
+        cdef SweepRows rows
+        cdef int row
         read_sweep_rows(blocks, blocks + 2, count, self.stops_at_penetration, &rows)
-        if blocks[1].source.form == SINGLE:
-            scene = shape_scene(blocks[1].source.geom)
-            sweep_many(&scene, blocks, &rows)
-        else:
-            for row in range(count):
-                rows.hits[row] = no_hit(1)
-                if rows.is_present[row] and not is_absent(blocks + 1, row):
-                    geom_sweep(row_geom(blocks, row), rows.motions[row], row_geom(blocks + 1, row),
-                               rows.hits + row)
+        sweep_many(&scene, blocks, &rows)
         for row in range(count):
             store_hit(&self.columns, start + row, rows.hits + row)
         return 0

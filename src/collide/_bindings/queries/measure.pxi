@@ -3,7 +3,6 @@
 cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY, NAN
-from libc.string cimport memset
 
 from collide._engine.base.constants cimport SMALL_OUTLINE
 from collide._engine.base.vec cimport Vec, either, vec
@@ -12,16 +11,15 @@ from collide._engine.contact.manifold cimport Manifold
 from collide._engine.distance.distance cimport geom_closest_points
 from collide._engine.distance.edge cimport foot_on_edge, step_to_surfaces
 from collide._engine.distance.signed cimport limited_distance
+from collide._engine.lanes.one_pair cimport find_clear_shared_point
 from collide._engine.overlap.intersects cimport meets
 from collide._engine.overlap.rule cimport rule_of
 from collide._engine.shape.fields cimport radius_in
 from collide._engine.shape.geom cimport Geom
-from collide._engine.shape.kind cimport ORIENTED_BOX, RECT
 from collide._simd.block cimport (
     BLOCK_ROWS, HIT, MISS, UNSURE, Block, fields_in, next_vertex, vertex_in,
 )
-from collide._simd.derive cimport holds_placed_rects
-from collide._simd.interface cimport ContactColumns
+from collide._simd.interface cimport ContactRows
 
 
 cdef double checked_limit(object max_distance) except? -1:
@@ -29,6 +27,28 @@ cdef double checked_limit(object max_distance) except? -1:
     if not limit >= 0:
         raise ValueError(f"max_distance must be 0 or more, not {limit}")
     return limit
+
+
+cdef inline bint are_many(int unsure, int count) noexcept nogil:
+    """Whether the rows that a convex loop left repay another loop over the whole block."""
+    return 8 * unsure > count
+
+
+cdef inline bint suits_brute_force(const Block* blocks, int count, int unsure) noexcept nogil:
+    return are_many(unsure, count) and both_fit_blocks(blocks[0].source, blocks[1].source)
+
+
+cdef inline bint doubt_absent(const Block* blocks, int operands, int count,
+                              unsigned char* answers) noexcept nogil:
+    """The loops take an absent row for zeros. Returns whether there is one."""
+    cdef bint found = False
+    cdef int operand, row
+    for operand in range(operands):
+        if blocks[operand].any_absent:
+            found = True
+            for row in range(count):
+                answers[row] = UNSURE if blocks[operand].absent[row] else answers[row]
+    return found
 
 
 @cython.final
@@ -41,10 +61,14 @@ cdef class DistanceBatch(Batch):
         cdef double* out = self.distances + start
         cdef unsigned char answers[BLOCK_ROWS]
         cdef int row
-        if not both_fit_blocks(blocks[0].source, blocks[1].source):
+        if not suits_brute_force(blocks, count,
+                                 loops.convex_gaps(blocks, count, answers, out, NULL, NULL)):
+            doubt_absent(blocks, 2, count, answers)
             for row in range(count):
-                out[row] = limited_distance(row_geom(blocks, row), row_geom(blocks + 1, row),
-                                            self.limit)
+                if answers[row] == UNSURE:
+                    out[row] = limited_distance(row_geom(blocks, row), row_geom(blocks + 1, row),
+                                                self.limit)
+                out[row] = INFINITY if out[row] > self.limit else out[row]
             return 0
         measure_block(blocks, blocks + 1, count, answers, out, NULL)
         for row in range(count):
@@ -109,6 +133,14 @@ cdef inline void points_at(const Block* blocks, int row, int code, Vec* on_a,
                      on_b, radius_in(blocks[1].source.kind, fields_in(blocks + 1, row)))
 
 
+cdef inline int closest_of_pair(const Geom* a, const Geom* b, bint meet, Vec* on_a,
+                                Vec* on_b) except -1 nogil:
+    if meet and find_clear_shared_point(a, b, on_a):
+        on_b[0] = on_a[0]
+        return 0
+    return geom_closest_points(a, b, meet, on_a, on_b)
+
+
 @cython.final
 @cython.internal
 cdef class ClosestBatch(Batch):
@@ -119,19 +151,22 @@ cdef class ClosestBatch(Batch):
         cdef unsigned char answers[BLOCK_ROWS]
         cdef double distances[BLOCK_ROWS]
         cdef int codes[BLOCK_ROWS]
+        cdef Vec* on_a = self.on_a + start
+        cdef Vec* on_b = self.on_b + start
         cdef const Geom* a
         cdef const Geom* b
         cdef int row
-        memset(answers, UNSURE, count)
-        if both_fit_blocks(blocks[0].source, blocks[1].source):
+        cdef bint has_codes = suits_brute_force(blocks, count, loops.convex_gaps(
+            blocks, count, answers, distances, on_a, on_b))
+        if has_codes:
             measure_block(blocks, blocks + 1, count, answers, distances, codes)
+        doubt_absent(blocks, 2, count, answers)
         for row in range(count):
-            if answers[row] == MISS and not (is_absent(blocks, row) or is_absent(blocks + 1, row)):
-                points_at(blocks, row, codes[row], self.on_a + start + row, self.on_b + start + row)
-                continue
-            a, b = row_geom(blocks, row), row_geom(blocks + 1, row)
-            geom_closest_points(a, b, answers[row] == HIT or meets(a, b), self.on_a + start + row,
-                                self.on_b + start + row)
+            if has_codes and answers[row] == MISS:
+                points_at(blocks, row, codes[row], on_a + row, on_b + row)
+            elif has_codes or answers[row] == UNSURE:
+                a, b = row_geom(blocks, row), row_geom(blocks + 1, row)
+                closest_of_pair(a, b, answers[row] == HIT or meets(a, b), on_a + row, on_b + row)
         return 0
 
 
@@ -157,14 +192,13 @@ def closest_points(a, b, *, workers=1):
     check_workers(workers)
     cdef const Geom* first = geom_of(a, "a", &spare_a)
     cdef const Geom* second = geom_of(b, "b", &spare_b)
-    geom_closest_points(first, second, meets(first, second), &on_a, &on_b)
+    closest_of_pair(first, second, meets(first, second), &on_a, &on_b)
     return (on_a.x, on_a.y), (on_b.x, on_b.y)
 
 
-cdef inline bint holds_boxes(const Block* blocks) noexcept nogil:
-    """Not placed Rects: those that are not turned round differently from the OBBs of a block."""
-    return (blocks.source.kind == RECT
-            or blocks.source.kind == ORIENTED_BOX) and not holds_placed_rects(blocks)
+cdef inline void store_contact(ContactRows out, int row, const Manifold* found) noexcept nogil:
+    out.normal[row], out.depth[row] = found.normal, found.depth
+    out.points[2 * row], out.points[2 * row + 1] = found.first, found.second
 
 
 @cython.final
@@ -175,35 +209,27 @@ cdef class ContactBatch(Batch):
     cdef double* depth
     cdef Vec* points
 
-    cdef inline void store(self, Py_ssize_t row, const Manifold* found) noexcept nogil:
-        self.normal[row], self.depth[row] = found.normal, found.depth
-        self.points[2 * row], self.points[2 * row + 1] = found.first, found.second
-
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        cdef unsigned char* hit = self.hit + start
-        cdef ContactColumns boxes
+        cdef ContactRows out = ContactRows(self.hit + start, self.normal + start,
+                                           self.depth + start, self.points + 2 * start)
+        cdef unsigned char meeting[BLOCK_ROWS]
         cdef Manifold found
-        cdef int hit_count = 0, row
-        block_hits(blocks, blocks + 1, count, rule_of(True, 0), hit)
+        cdef int unsure = loops.convex_contacts(blocks, count, out), row
+        if not doubt_absent(blocks, 2, count, out.hit) and unsure == 0:
+            return 0
+        if are_many(unsure, count):
+            block_hits(blocks, blocks + 1, count, rule_of(True, 0), meeting)
         for row in range(count):
-            hit_count += hit[row]
-        # The vector loop works on every row, so it pays only where enough of them are hits.
-        cdef bint in_columns = (holds_boxes(blocks) and holds_boxes(blocks + 1)
-                                and 6 * hit_count > count)
-        if in_columns:
-            loops.box_contacts(blocks, blocks + 1, count, &boxes)
-        for row in range(count):
-            if not hit[row]:
+            if out.hit[row] != UNSURE:
+                continue
+            out.hit[row] = meeting[row] if are_many(unsure, count) else meets(
+                row_geom(blocks, row), row_geom(blocks + 1, row))
+            if out.hit[row]:
+                contact_of_meeting(row_geom(blocks, row), row_geom(blocks + 1, row), &found)
+            else:
                 found.normal, found.depth = vec(0, 0), 0
                 found.first = found.second = vec(NAN, NAN)
-            elif in_columns and boxes.sure[row]:
-                found.normal = vec(boxes.normal[0][row], boxes.normal[1][row])
-                found.depth = boxes.depth[row]
-                found.first = vec(boxes.points[0][row], boxes.points[1][row])
-                found.second = vec(boxes.points[2][row], boxes.points[3][row])
-            else:
-                contact_of_meeting(row_geom(blocks, row), row_geom(blocks + 1, row), &found)
-            self.store(start + row, &found)
+            store_contact(out, row, &found)
         return 0
 
 

@@ -60,3 +60,21 @@ cdef enum:
 
 cdef inline bint allowances_rise() noexcept nogil:
     return 0 < ON_LINE < PADDING < 1 < LINE_GAP < SKIN < NEAR < LIFT < MAX_ROUNDING_PUSH < STRIDE
+
+
+# Convex rings in lanes. What is past one of these goes to the general code.
+
+cdef extern from * nogil:
+    # Features are clearly the nearest if the others are further by this share of the two shapes'
+    # extent. Its square is still far above the rounding in a squared distance.
+    const double CLEARLY_NEAREST "1e-6"
+    # A quarter of this turn is within the range of `small_axis`.
+    const double MAX_LANE_TURN "3.141592653589793"
+
+
+cdef enum:
+    # SAT is quadratic, so with more vertices than this the general code is quicker for one pair.
+    MAX_RING = 12
+    # A turning sweep follows so many edges, and tries another after so many steps along one.
+    MAX_EDGES_FOLLOWED = 8
+    MAX_STEPS_ON_EDGE = 8

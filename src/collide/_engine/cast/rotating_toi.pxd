@@ -31,6 +31,7 @@ from collide._engine.contact.minkowski cimport (
     Minkowski, Separation, Side, height_above, minkowski_difference, separation,
 )
 from collide._engine.distance.edge cimport inverse_square, squared_to_edge
+from collide._engine.lanes.one_pair cimport find_clear_turning_impact
 from collide._engine.shape.build cimport release
 from collide._engine.shape.geom cimport Geom, clear, is_degenerate, vertices
 from collide._engine.shape.kind cimport POLYGON
@@ -384,9 +385,12 @@ cdef inline int rotating_time_of_impact(const Encounter* encounter, const Motion
     cdef Manifold contact
     cdef Geom moved
     cdef double step
+    cdef bint is_hit
     cdef int steps = 0
     if stays_far(mover.box, motion, target.box):
         return CLEAR
+    if sunk == 0 and find_clear_turning_impact(motion, impact, &is_hit):
+        return IMPACT if is_hit else CLEAR
     clear(&moved)
     moved.kind, moved.count, moved.winding, moved.ring = POLYGON, mover.count, mover.winding, ring
     moved.radius, moved.box = mover.radius - sunk, mover.box

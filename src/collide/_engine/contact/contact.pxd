@@ -1,7 +1,8 @@
 # The contact of two shapes that meet: the penetration depth, its normal, and where they overlap.
 #
-# Two boxes have a closed form. Two convex shapes have one Minkowski difference, whose nearest side
-# is the answer. Any other pair needs the search in penetration.pxd.
+# Clear cases of small shapes are settled in `lanes/contacts.pxd`. Otherwise two convex shapes have
+# one Minkowski difference, whose nearest side is the answer. Any other pair needs the search in
+# penetration.pxd.
 
 from libc.math cimport INFINITY
 
@@ -17,7 +18,7 @@ from collide._engine.contact.encounter cimport (
 )
 from collide._engine.contact.faces cimport choose_normal
 from collide._engine.contact.manifold cimport (
-    Manifold, boxes_contact, is_clean, long_tail, set_points, tolerance_for,
+    Manifold, is_clean, long_tail, set_points, tolerance_for,
 )
 from collide._engine.contact.minkowski cimport (
     Minkowski, Scratch, Separation, close_scratch, minkowski_difference, open_scratch,
@@ -31,16 +32,15 @@ from collide._engine.contact.solid cimport Solid, piece_holds, solid_holds, soli
 from collide._engine.contact.translations cimport Translation
 from collide._engine.decompose.pieces cimport is_one_piece
 from collide._engine.distance.distance cimport geom_closest_points
-from collide._engine.overlap.filters cimport frame_of
+from collide._engine.lanes.one_pair cimport find_clear_contact
 from collide._engine.overlap.intersects cimport geom_intersects
 from collide._engine.overlap.rule cimport rule_of
-from collide._engine.shape.geom cimport Geom, is_box, is_convex, vertices
+from collide._engine.shape.geom cimport Geom, is_convex, vertices
 
 
 cdef inline int contact_of_meeting(const Geom* a, const Geom* b, Manifold* contact) except -1 nogil:
     """The shapes must meet. The depth is rounded up, so that applying it frees them."""
-    if is_box(a) and is_box(b) and boxes_contact(frame_of(a), a.corners, a.box, frame_of(b),
-                                                 b.corners, b.box, contact):
+    if find_clear_contact(a, b, contact):
         return 0
     if is_convex(a) and is_convex(b):
         convex_contact(a, b, contact)

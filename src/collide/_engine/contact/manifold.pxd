@@ -1,14 +1,10 @@
 # What contact and sweep share: their allowance for rounding, and where convex shapes touch.
-# It is free of branches, so that the array loops can run the same code and get the same bits.
 
 from libc.math cimport INFINITY, fabs, frexp, ldexp, rint
 
 from collide._engine.base.aabb cimport AABB, magnitude
-from collide._engine.base.allowances cimport PADDING, SHORT_NUMBER_STEP, TOLERANCE
-from collide._engine.base.vec cimport (
-    Vec, advanced, cross, dot, either, greater, left_of, lesser, minus, negated, times, vec,
-)
-from collide._engine.overlap.filters cimport OBBFrame, joint_half_size
+from collide._engine.base.allowances cimport SHORT_NUMBER_STEP, TOLERANCE
+from collide._engine.base.vec cimport Vec, advanced, dot, greater, left_of, lesser, negated, times
 
 
 cdef struct Manifold:
@@ -99,45 +95,3 @@ cdef inline bint set_points(Manifold* contact, const Vec* a, int a_count, const 
     contact.first = advanced(middle, across, 0.5 * (low + high) if is_one else low)
     contact.second = advanced(middle, across, 0.5 * (low + high) if is_one else high)
     return low - high <= tolerance
-
-
-cdef inline void try_axis(Manifold* best, Vec axis, double offset, double reach) noexcept nogil:
-    cdef double depth = reach - fabs(offset)
-    best.normal = either(depth < best.depth, either(offset < 0, negated(axis), axis), best.normal)
-    best.depth = lesser(depth, best.depth)
-
-
-cdef inline double depth_of_bounds(AABB a, AABB b, Vec normal) noexcept nogil:
-    """Along a normal that is axis-aligned."""
-    cdef double x = a.max_x - b.min_x if normal.x > 0 else b.max_x - a.min_x
-    cdef double y = a.max_y - b.min_y if normal.y > 0 else b.max_y - a.min_y
-    return x if normal.y == 0 else y
-
-
-cdef inline bint frame_holds(OBBFrame frame, Vec p, double tolerance) noexcept nogil:
-    p = minus(p, frame.centre)
-    return (fabs(dot(frame.axis, p)) <= frame.half.x + tolerance) & (fabs(cross(frame.axis, p))
-                                                                     <= frame.half.y + tolerance)
-
-
-cdef inline bint boxes_contact(OBBFrame a, const Vec* a_corners, AABB a_box, OBBFrame b,
-                               const Vec* b_corners, AABB b_box, Manifold* contact) noexcept nogil:
-    """SAT for two boxes that meet. Returns False if they barely do, or need more care otherwise."""
-    cdef double tolerance = tolerance_for(a_box, b_box)
-    cdef Vec offset = minus(b.centre, a.centre)
-    cdef Vec along_a = joint_half_size(a, b), along_b = joint_half_size(b, a)
-    contact.depth, contact.normal = INFINITY, vec(0, 1)
-    try_axis(contact, a.axis, dot(a.axis, offset), along_a.x)
-    try_axis(contact, left_of(a.axis), cross(a.axis, offset), along_a.y)
-    try_axis(contact, b.axis, dot(b.axis, offset), along_b.x)
-    try_axis(contact, left_of(b.axis), cross(b.axis, offset), along_b.y)
-    cdef bint facing = set_points(contact, a_corners, 4, b_corners, 4, vec(0, 0), 0, tolerance)
-    cdef bint solid = lesser(lesser(a.half.x, a.half.y), lesser(b.half.x, b.half.y)) > tolerance
-    cdef bint clean = is_clean(a_box, b_box, contact.normal)
-    cdef bint inside = (
-        frame_holds(a, contact.first, tolerance) & frame_holds(b, contact.first, tolerance)
-        & frame_holds(a, contact.second, tolerance) & frame_holds(b, contact.second, tolerance))
-    cdef bint sure = facing & solid & inside & (clean | (contact.depth > tolerance))
-    contact.penetration = depth_of_bounds(a_box, b_box, contact.normal) if clean else contact.depth
-    contact.depth = contact.penetration + (0.0 if clean else PADDING * tolerance)
-    return sure

@@ -12,6 +12,7 @@ TOPICS = [
     "areas",
     "proximity",
     "casts",
+    "movers",
     "grids",
     "maps",
     "lidar",

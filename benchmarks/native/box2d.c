@@ -185,3 +185,32 @@ void list_overlaps(Simulation *simulation, int most, int *others) {
         for (int k = 0; k < count; k++) others[i * most + k] = (intptr_t)b2Shape_GetUserData(found[k]);
     }
 }
+
+/* Box2D's character mover: gather planes, solve them and cast, until the capsule stays put. */
+typedef struct { int count; b2CollisionPlane planes[8]; } Planes;
+
+static bool keep_plane(b2ShapeId shape, const b2PlaneResult *found, void *context) {
+    Planes *kept = context;
+    if (kept->count < 8) kept->planes[kept->count++] = (b2CollisionPlane){found->plane, 1e30f, 0, true};
+    return true;
+}
+
+void slide_capsule(int n, const Simulation *level, const b2Capsule *capsule, const b2Vec2 *start,
+                   const b2Vec2 *motions, b2Vec2 *positions) {
+    b2QueryFilter filter = b2DefaultQueryFilter();
+    b2Vec2 at = *start;
+    for (int i = 0; i < n; i++) {
+        b2Vec2 goal = b2Add(at, motions[i]);
+        for (int round = 0; round < 5; round++) {
+            b2Capsule placed = {b2Add(capsule->center1, at), b2Add(capsule->center2, at), capsule->radius};
+            Planes near;
+            near.count = 0;
+            b2World_CollideMover(level->world, &placed, filter, keep_plane, &near);
+            b2Vec2 move = b2SolvePlanes(b2Sub(goal, at), near.planes, near.count).translation;
+            move = b2MulSV(b2World_CastMover(level->world, &placed, move, filter), move);
+            at = b2Add(at, move);
+            if (b2LengthSquared(move) < 0.01f * 0.01f) break;
+        }
+        positions[i] = at;
+    }
+}

@@ -59,3 +59,11 @@ def scene_fractions(boxes, origins, motions, radius):
     """Of rays, or of circles, that are cast at OBB rows. A miss is infinity."""
     scene = call(loops().make_scene, len(boxes), polygons(scenes.corners(boxes)))
     return job(loops().cast_at_scene, len(origins), scene, floats(origins), floats(motions), radius)
+
+
+def slide_positions(boxes, capsule, start, motions):
+    """Of one capsule that makes each of the motions in turn, among OBB rows."""
+    walls = polygons(scenes.corners(boxes))
+    level = call(loops().make_simulation, 0, None, None, len(boxes), walls)
+    arguments = map(floats, (capsule, start, motions))
+    return job(loops().slide_capsule, (len(motions), 2), level, *arguments)

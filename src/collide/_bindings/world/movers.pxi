@@ -6,27 +6,32 @@ from libc.math cimport M_PI
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
+from collide._engine.base.aabb cimport longer_side
 from collide._engine.base.allowances cimport NEGLIGIBLE
 from collide._engine.base.constants cimport MAX_MAGNITUDE, PAIR_WORK
 from collide._engine.base.memory cimport Buffer
 from collide._engine.base.rotation cimport Pose, axis_at
 from collide._engine.base.signals cimport check_interrupt
-from collide._engine.base.vec cimport Vec, largest, negated, unit, vec
+from collide._engine.base.vec cimport Vec, largest, length, lesser, negated, unit, vec
 from collide._engine.cast.raycast cimport Hit
 from collide._engine.move.footing cimport Gait
-from collide._engine.move.mover cimport Mover, close_mover, open_mover, take_object
+from collide._engine.move.mover cimport Mover, take_object
 from collide._engine.move.slide cimport slide_mover
 from collide._engine.move.walk cimport Footing, walk_mover
 from collide._engine.world.entry cimport Entry, can_pose
 from collide._engine.world.hits cimport expect_hits, note_hit
 from collide._engine.world.store cimport (
-    Store, close_store, copy_store, entry_at, entry_with_id, own_entry, refresh_indexes, set_floor,
-    set_pose, swap_stores,
+    Store, close_store, copy_store, entry_at, entry_with_id, fit_proxy, own_entry, refresh_indexes,
+    set_floor, set_pose, swap_stores, widen_proxy,
 )
+
 
 import numpy as np
 
 from collide._records import Slide, Slides, Walk, Walks
+
+
+cdef type SLIDE = Slide  # which spares each call the search for a global
 
 
 cdef struct MoveOptions:
@@ -102,21 +107,16 @@ cdef list casts_from(type kind, const Buffer* hits):
     return [single_cast(kind, <Hit*>hits.items + i) for i in range(hits.count)]
 
 
-cdef object move_one_object(Store* store, int slot, Vec motion, const MoveOptions* options):
-    cdef Mover mover
+cdef object move_one_object(Store* store, int slot, Vec motion, const MoveOptions* options,
+                            Mover* mover):
     cdef Footing footing
-    open_mover(&mover)
-    try:
-        move_object(store, slot, motion, options, &mover, &footing)
-        position, hits = (mover.pose.position.x, mover.pose.position.y), casts_from(SweepHit,
-                                                                                    &mover.hits)
-    finally:
-        close_mover(&mover)
+    move_object(store, slot, motion, options, mover, &footing)
+    position, hits = pair(mover.pose.position), casts_from(SweepHit, &mover.hits)
     if options.walks:
         return record_of(
             Walk, (position, footing.on_floor, footing.floor if footing.on_floor else None,
                    pair(footing.normal), footing.on_wall, footing.on_ceiling, mover.is_stuck, hits))
-    slide = record_of(Slide, (position, hits))
+    slide = record_of(SLIDE, (position, hits))
     if mover.is_stuck:
         slide.stuck = True
     return slide
@@ -137,8 +137,13 @@ cdef cnp.ndarray read_motions(object motion, tuple shape):
     return motions
 
 
+cdef inline double short_reach(const Entry* entry, Vec motion) noexcept:
+    """A box that is wider than this would be in the way of many searches."""
+    return lesser(length(motion), longer_side(entry.placed.box))
+
+
 cdef object move_many_objects(Store* store, cnp.ndarray ids, cnp.ndarray motions,
-                              const MoveOptions* options):
+                              const MoveOptions* options, Mover* mover):
     """One after another. They move in a copy of the store, so that an error changes nothing."""
     cdef const int[::1] slots = known_slots(store, ids)
     cdef Py_ssize_t count = slots.shape[0], row
@@ -149,16 +154,18 @@ cdef object move_many_objects(Store* store, cnp.ndarray ids, cnp.ndarray motions
     cdef double[:, ::1] position = positions, normal = normals
     cdef int64_t[::1] floor = floors
     cdef unsigned char[:, ::1] flag = flags.view(np.uint8)
-    cdef Mover mover
     cdef Footing footing
     cdef Store copy
     memset(&copy, 0, sizeof(Store))
-    open_mover(&mover)
     try:
         copy_store(&copy, store)
+        for row in range(count):  # so that the index is rebuilt once, and not as they go
+            widen_proxy(&copy, slots[row], short_reach(entry_at(&copy, slots[row]),
+                                                       vec(moves[row, 0], moves[row, 1])))
         for row in range(count):
-            move_object(&copy, slots[row], vec(moves[row, 0], moves[row, 1]), options, &mover,
+            move_object(&copy, slots[row], vec(moves[row, 0], moves[row, 1]), options, mover,
                         &footing)
+            fit_proxy(&copy, slots[row])
             position[row, 0], position[row, 1] = mover.pose.position.x, mover.pose.position.y
             flag[0, row], flag[1, row] = mover.hits.count > 0, mover.is_stuck
             if options.walks:
@@ -175,5 +182,4 @@ cdef object move_many_objects(Store* store, cnp.ndarray ids, cnp.ndarray motions
         swap_stores(&copy, store)
         return result
     finally:
-        close_mover(&mover)
         close_store(&copy)

@@ -15,6 +15,7 @@ from collide._engine.cast.rotating_toi cimport next_step
 from collide._engine.cast.sweep cimport find_impact
 from collide._engine.index.filter cimport CollisionFilter
 from collide._engine.index.proxies cimport Proxy, proxy_at
+from collide._engine.move.mover cimport Mover, close_mover, open_mover
 from collide._engine.overlap.rule cimport Rule, rule_of
 from collide._engine.scene.rays cimport find_all_on_ray, scene_raycast
 from collide._engine.scene.scene cimport Scene, shape_scene, world_scene
@@ -47,6 +48,7 @@ cdef class World:
     """
 
     cdef Store store
+    cdef Mover mover  # kept for its memory
     cdef Nestings nestings
     cdef Rule rule  # of `pairs` and `step`
     cdef StepState stepped
@@ -58,6 +60,7 @@ cdef class World:
     def __cinit__(self):
         open_lock(&self.guard)
         self.nestings, self.rule, self.stepped = Nestings(), rule_of(True, 0), NEVER_STEPPED
+        open_mover(&self.mover)
 
     def __init__(self, *, touching=True, margin=0):
         cdef Rule rule
@@ -78,6 +81,7 @@ cdef class World:
         return self.rule.margin
 
     def __dealloc__(self):
+        close_mover(&self.mover)
         close_store(&self.store)
         close_lock(&self.guard)
 
@@ -447,8 +451,9 @@ cdef class World:
         self.lock()
         try:
             if is_single:
-                return move_one_object(&self.store, known_slot(&self.store, wanted), move, options)
-            return move_many_objects(&self.store, ids, motion, options)
+                return move_one_object(&self.store, known_slot(&self.store, wanted), move, options,
+                                       &self.mover)
+            return move_many_objects(&self.store, ids, motion, options, &self.mover)
         finally:
             self.unlock()
 

@@ -37,7 +37,7 @@ from collide._engine.contact.penetration cimport (
     Penetration, close_penetration, find_minimum_translation, open_penetration,
 )
 from collide._engine.contact.solid cimport (
-    Solid, SolidCursor, SolidPiece, is_exposed, next_in_solid, solid_of, start_solid,
+    Solid, SolidCursor, SolidPiece, is_exposed, next_in_solid, solid_holds, solid_of, start_solid,
 )
 from collide._engine.contact.translations cimport Translation
 from collide._engine.decompose.pieces cimport Piece, PieceCursor, is_one_piece, next_piece
@@ -300,9 +300,7 @@ cdef inline int is_within_overlap(Sweep* search, const TimeOfImpact* impact) exc
     cdef Vec up = search.way_out.normal, point = point_of(search, impact)
     if depth_along(pair, up) > search.way_out.distance + NEAR * tolerance:
         return False
-    point = advanced(point, impact.normal,
-                     furthest(vertices(pair.fixed), pair.fixed.count, impact.normal)
-                     + pair.fixed.radius - dot(point, impact.normal))
+    point = onto_surface(pair.fixed, point, impact.normal)
     return not is_exposed(&search.encounter.solid, point, impact.normal, tolerance)
 
 
@@ -337,11 +335,30 @@ cdef inline int finish_in_overlap(Sweep* search, Hit* hit) except -1 nogil:
     hit.normal, hit.point = contact.normal, times(plus(contact.first, contact.second), 0.5)
     if motion.stops_at_penetration or way.distance == 0 or goes_deeper(
             motion, &contact) or (motion.distance == 0 and motion.turn == 0):
+        if not keep_on_solid(search, advanced(hit.point, way.move, 0.5), hit):
+            hit.point = advanced(contact.first, way.move, 0.5)  # the middle is over a gap
         return 0
     search.way_out = way
     forget_impacts(search)
     sweep_through(search, &search.encounter.solid, -1)
     return finish_sweep(search, hit)
+
+
+cdef inline int keep_on_solid(Sweep* search, Vec surface, Hit* hit) except -1 nogil:
+    """The middle of a deep overlap may lie behind a thin solid. The hit is then on its surface.
+    Returns whether the solid holds the hit."""
+    cdef AABB start = search.encounter.shape.box
+    cdef double tolerance = LINE_GAP * tolerance_for(start, point_box(surface))
+    if solid_holds(&search.encounter.solid, hit.point, tolerance):
+        return True
+    hit.point = surface
+    return solid_holds(&search.encounter.solid, surface, tolerance)
+
+
+cdef inline Vec onto_surface(const Geom* piece, Vec point, Vec normal) noexcept nogil:
+    """Moves the point along the normal, to the piece's furthest extent that way."""
+    return advanced(point, normal, furthest(vertices(piece), piece.count, normal) + piece.radius
+                    - dot(point, normal))
 
 
 # The result
@@ -372,6 +389,8 @@ cdef inline int finish_sweep(Sweep* search, Hit* hit) except -1 nogil:
     if search.way_out.distance == 0 and (search.first.at_corner
                                          or not is_one_pair and lies_flat(search)):
         consult_neighbours(search, hit)
+    if is_one_pair and stops_at_once:
+        keep_on_solid(search, onto_surface(target, hit.point, hit.normal), hit)
     return 0
 
 

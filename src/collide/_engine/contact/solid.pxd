@@ -6,7 +6,9 @@
 from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
-from collide._engine.base.aabb cimport AABB, box_holds, empty_box, grown, merged, point_box, shifted
+from collide._engine.base.aabb cimport (
+    AABB, box_holds, boxes_meet, empty_box, grown, merged, point_box, shifted,
+)
 from collide._engine.base.allowances cimport LIFT, NEGLIGIBLE, STRIDE
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.signals cimport check_interrupt
@@ -133,7 +135,8 @@ cdef inline int list_region(Solid* solid, AABB region) except -1 nogil:
     append(&solid.listed, 0, sizeof(SolidPiece))  # an empty list must not be NULL
     start_solid(&cursor, solid, still_probe(region))
     while next_in_solid(&cursor, 0, &piece):
-        (<SolidPiece*>append(&solid.listed, 1, sizeof(SolidPiece)))[0] = piece
+        if boxes_meet(piece.geom.box, region):  # the index may hold a wider box
+            (<SolidPiece*>append(&solid.listed, 1, sizeof(SolidPiece)))[0] = piece
     solid.region = region
     return 0
 

@@ -78,18 +78,21 @@ cdef inline int cover_at(const Encounter* encounter, Vec p, double* tolerance) e
     return cover
 
 
-cdef inline int step_off_surface(const Encounter* encounter, Vec* centre) except -1 nogil:
-    """A centre that rests on a surface is still outside, so its ray must start there."""
+cdef inline int list_starts(const Encounter* encounter, Vec centre, Vec* starts) except -1 nogil:
+    """A centre that rests on a surface is still outside, so its ray must start there. On a line, or
+    where two corners meet, that is on more than one side. Returns how many, up to four."""
     cdef double tolerance = 0, unused = 0
-    cdef int least = cover_at(encounter, centre[0], &tolerance), cover, corner
-    cdef Vec start = centre[0], trial
-    for corner in range(4):
-        if least == IN_THE_OPEN:
-            break
-        trial = rect_corner(grown(point_box(start), SKIN * tolerance), corner)
+    cdef int own = cover_at(encounter, centre, &tolerance), least = own, count = 1, cover, corner
+    cdef Vec trial
+    starts[0] = centre
+    for corner in range(0 if own == IN_THE_OPEN else 4):
+        trial = rect_corner(grown(point_box(centre), SKIN * tolerance), corner)
         if (cover := cover_at(encounter, trial, &unused)) < least:
-            least, centre[0] = cover, trial
-    return 0
+            least, count = cover, 0
+        if cover == least < own:
+            starts[count] = trial
+            count += 1
+    return count
 
 
 cdef inline int compare_passages(const void* first, const void* second) noexcept nogil:
@@ -126,13 +129,21 @@ cdef inline int list_passages(Encounter* encounter, Vec centre, Vec motion,
 
 cdef inline double centre_clearance(Encounter* encounter, Vec motion) except -1 nogil:
     """How far the centre may go that way: infinity if nothing on the way forbids it."""
+    cdef Vec starts[4]
+    cdef Vec centre
+    cdef double clearance = 0
+    cdef int i
+    find_centre(encounter.shape, &centre)
+    for i in range(list_starts(encounter, centre, starts)):
+        clearance = greater(clearance, clearance_from(encounter, starts[i], motion))
+    return clearance
+
+
+cdef inline double clearance_from(Encounter* encounter, Vec centre, Vec motion) except -1 nogil:
     cdef Buffer passages = new_buffer()
     cdef const Passage* passage
     cdef double in_any = 0, in_static = 0  # how far it has been inside without a break
-    cdef Vec centre
     cdef Py_ssize_t i
-    find_centre(encounter.shape, &centre)
-    step_off_surface(encounter, &centre)
     try:
         list_passages(encounter, centre, motion, &passages)
         for i in range(passages.count):

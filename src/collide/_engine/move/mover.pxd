@@ -234,8 +234,20 @@ cdef struct Obstruction:
     int64_t one_way_id  # or -1
 
 
+cdef inline bint is_among_first_touches(const Mover* mover, const Pair* pair) noexcept nogil:
+    """It looks at no more than a few, so that it costs less than the test that it spares."""
+    cdef const Touch* touch
+    cdef Py_ssize_t i
+    for i in range(min(mover.touches.list.count, 4)):
+        touch = touch_at(&mover.touches, i)
+        if touch.pair.fixed == pair.fixed and touch.pair.moving == pair.moving:
+            return True
+    return False
+
+
 cdef inline int find_stop(Mover* mover, Vec motion, Obstruction* stop) except -1 nogil:
-    """Where the first piece that blocks the motion stops it, a padding short."""
+    """Where the first piece that blocks the motion stops it, a padding short. Nothing that the
+    mover touches already may block it."""
     cdef Encounter* encounter = &mover.encounter
     cdef Vec forward = unit(motion)
     cdef double distance = dot(motion, forward), reached
@@ -246,6 +258,8 @@ cdef inline int find_stop(Mover* mover, Vec motion, Obstruction* stop) except -1
     stop.distance, stop.tolerance, stop.one_way_id = distance, -1, -1
     start_pairs(&pairs, &encounter.solid, encounter.shape, motion, True, skin_margin(encounter))
     while next_pair(&pairs, stop.distance / distance * (1 + NEGLIGIBLE), &pair):
+        if is_among_first_touches(mover, &pair):
+            continue
         difference = difference_of(encounter, &pair, scratch_for(encounter, &pair))
         if not blocks(mover, &pair, &difference, forward):
             continue

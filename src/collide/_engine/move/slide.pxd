@@ -8,7 +8,7 @@ from libc.math cimport fabs
 
 from collide._engine.base.aabb cimport is_empty
 from collide._engine.base.allowances cimport MAX_SLIDE_TURNS, NEGLIGIBLE, SLIGHT_SLANT, SLOP
-from collide._engine.base.constants cimport TINY
+from collide._engine.base.constants cimport PAIR_WORK, TINY
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, cross, dot, greater, largest, left_of, length, minus, plus, right_of, sign, times, unit,
@@ -130,7 +130,7 @@ cdef inline int lean_on_wall(Mover* mover, Vec* motion) except -1 nogil:
 cdef inline int is_out_of_turns(Mover* mover, int* turns) except -1 nogil:
     turns[0] += 1
     mover.is_stuck |= turns[0] >= MAX_SLIDE_TURNS
-    check_interrupt(64)
+    check_interrupt(PAIR_WORK)
     return turns[0] >= MAX_SLIDE_TURNS
 
 
@@ -195,6 +195,10 @@ cdef inline int report_stop(Mover* mover, Vec forward, double fraction) except -
             note_wall(mover, &face, fraction)
     for i in range(first, mover.hits.count):
         land(mover, (<Hit*>mover.hits.items)[i].normal)
+    i = 0
+    while i < mover.touches.list.count:  # each landing lists them anew
+        land(mover, touch_at(&mover.touches, i).apart.normal)
+        i += 1
     return False
 
 

@@ -11,6 +11,7 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
+from collide._engine.base.aabb cimport grown, is_empty
 from collide._engine.base.constants cimport MOVERS_PER_CHANGE
 from collide._engine.base.memory cimport Buffer, copy_buffer, new_buffer, reserve
 from collide._engine.base.rotation cimport Pose
@@ -196,6 +197,24 @@ cdef inline int set_pose(Store* store, int slot, const Pose* pose) except -1 nog
     make_room(store, 1)
     own_entry(store, slot)
     return commit_pose(store, slot, pose)
+
+
+cdef inline int widen_proxy(Store* store, int slot, double margin) except -1 nogil:
+    """Lets an object move so far without leaving its place in the index. Call `fit_proxy` then."""
+    cdef const Entry* entry = entry_at(store, slot)
+    if not is_empty(entry.placed.box):
+        make_room(store, 1)
+        make_loose(store.indexes + entry.is_static, own_proxy(&store.table, slot), slot,
+                   grown(entry.placed.box, margin), entry.filter)
+    return 0
+
+
+cdef inline int fit_proxy(Store* store, int slot) except -1 nogil:
+    cdef const Entry* entry = entry_at(store, slot)
+    make_room(store, 1)
+    move_proxy(store.indexes + entry.is_static, own_proxy(&store.table, slot), slot,
+               entry.placed.box, entry.filter)
+    return 0
 
 
 cdef inline int set_floor(Store* store, int slot, int64_t floor, const Pose* pose) except -1 nogil:

@@ -120,3 +120,13 @@ def test_a_cast_can_leave_an_overlap():
     assert (
         collide.sweep(Circle(1, 1, 1), (1, 2), Circle(0, 0, 2), stop_at_penetration=False) is None
     )
+
+
+@pytest.mark.parametrize("height", [1, 0.01, 1e-7, 1e-12])
+@pytest.mark.parametrize("overshoot", [1, 2, 1000])
+def test_a_point_near_the_origin_lands_on_a_long_line(height, overshoot):
+    world = World()
+    world.add(Segment(-50, 0, 30, 0), static=True)
+    point = world.add(collide.Point(0, 0), y=height)
+    for _ in range(3):
+        assert 0 < world.slide(point, (0, -height * overshoot)).position[1] < 1e-11

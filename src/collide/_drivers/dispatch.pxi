@@ -12,6 +12,8 @@ from importlib.util import find_spec
 
 INSTRUCTION_SETS = tuple([name for name in ["baseline", "avx2", "avx512"][:cpu_level() + 1]
                           if find_spec(f"collide._simd.{name}")])
+if not INSTRUCTION_SETS:
+    raise ImportError("collide._simd is missing from this installation: build or install it again")
 instruction_set = os.environ.get("COLLIDE_CPU") or INSTRUCTION_SETS[-1]
 if instruction_set not in INSTRUCTION_SETS:
     raise ImportError(

@@ -25,7 +25,6 @@ from collide._engine.world.store cimport (
     set_floor, set_pose, swap_stores, widen_proxy,
 )
 
-
 import numpy as np
 
 from collide._records import Slide, Slides, Walk, Walks

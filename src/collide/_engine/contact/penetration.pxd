@@ -29,7 +29,7 @@ from collide._engine.contact.translations cimport (
 from collide._engine.decompose.pieces cimport (
     Piece, PieceCursor, is_one_piece, next_piece, start_pieces,
 )
-from collide._engine.shape.geom cimport Geom
+from collide._engine.shape.geom cimport Geom, is_degenerate
 
 
 cdef enum:
@@ -100,12 +100,21 @@ cdef inline int is_free(Penetration* search, Vec move) except -1 nogil:
         learn(search, &pair)
         return False
     list_touches(search.encounter, move, 1, search.candidates.tolerance, &search.touches)
-    if not search.encounter.has_skin and is_in_seam(&search.touches):
+    if not has_skin_in_touch(search) and is_in_seam(&search.touches):
         (<Vec*>append(&search.seams, 1, sizeof(Vec)))[0] = move
         for i in range(search.touches.list.count):
             learn(search, &touch_at(&search.touches, i).pair)
         return False
     return search.allows == NULL or search.allows(search.context, move)
+
+
+cdef inline bint has_skin_in_touch(const Penetration* search) noexcept nogil:
+    """A skin fits no seam. Without one, even a sliding shape can take a line into its own seams."""
+    cdef Py_ssize_t i
+    for i in range(search.touches.list.count if search.encounter.has_skin else 0):
+        if is_degenerate(touch_at(&search.touches, i).pair.moving):
+            return True
+    return False
 
 
 cdef inline bint is_known_seam(const Penetration* search, Vec move) noexcept nogil:
@@ -219,9 +228,12 @@ cdef inline bint is_shallower_along_axis(const Encounter* encounter, const Pair*
 
 
 cdef inline double erosion_for(const Penetration* search, const Pair* pair) noexcept nogil:
-    """A narrow piece gets none, or it would fit a seam."""
-    return 0 if search.erosion == 0 or is_sliver(pair.moving,
-                                                 8 * search.erosion) else search.erosion
+    """A narrow piece gets none, or it would fit a seam of the other shape."""
+    cdef double narrow = 8 * search.erosion
+    if search.erosion == 0 or is_sliver(pair.moving, narrow):
+        return 0
+    return 0 if pair.moving != search.encounter.shape and is_sliver(pair.fixed,
+                                                                    narrow) else search.erosion
 
 
 cdef inline int learn(Penetration* search, const Pair* pair) except -1 nogil:

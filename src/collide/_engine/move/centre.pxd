@@ -9,9 +9,11 @@ from libc.math cimport INFINITY
 from libc.stdlib cimport free, qsort
 
 from collide._engine.base.aabb cimport AABB, centre_of, grown, point_box
-from collide._engine.base.allowances cimport SKIN
+from collide._engine.base.allowances cimport LIFT, SKIN, SLOP, STRIDE
 from collide._engine.base.memory cimport Buffer, append, new_buffer
-from collide._engine.base.vec cimport Vec, advanced, greater, negated, sign, unit, vec
+from collide._engine.base.vec cimport (
+    Vec, advanced, greater, largest, minus, negated, sign, times, unit, vec,
+)
 from collide._engine.cast.linear_toi cimport entry_into
 from collide._engine.contact.contact cimport shape_holds
 from collide._engine.contact.encounter cimport (
@@ -26,7 +28,7 @@ from collide._engine.decompose.pieces cimport Piece, PieceCursor, next_piece, st
 from collide._engine.index.best_first cimport still_probe
 from collide._engine.shape.build cimport exact_box
 from collide._engine.shape.fields cimport fields_of, rect_corner
-from collide._engine.shape.geom cimport Geom, clear, shape_primitive, vertices
+from collide._engine.shape.geom cimport Geom, clear, is_degenerate, shape_primitive, vertices
 from collide._engine.shape.kind cimport POINT
 
 
@@ -34,6 +36,7 @@ cdef struct Passage:
     # The distances between which the ray is in one piece.
     double enters
     double leaves
+    double stop  # how far the centre may go, if it must not enter
     bint is_static
 
 
@@ -101,8 +104,10 @@ cdef inline int compare_passages(const void* first, const void* second) noexcept
     return sign(a.enters - b.enters) or b.is_static - a.is_static or sign(a.leaves - b.leaves)
 
 
-cdef inline int list_passages(Encounter* encounter, Vec centre, Vec motion,
+cdef inline int list_passages(Encounter* encounter, Vec centre, Vec motion, double doubt,
                               Buffer* passages) except -1 nogil:
+    """The centre may end on a surface. It stays off a line by the doubt, or it would lose its side.
+    """
     cdef Solid solid = encounter.solid
     cdef Vec forward = unit(motion)
     cdef PairCursor pairs
@@ -113,12 +118,14 @@ cdef inline int list_passages(Encounter* encounter, Vec centre, Vec motion,
     clear(&point)
     shape_primitive(&point, POINT, fields_of(centre.x, centre.y, 0, 0, 0), vec(1, 0))
     solid.skips_one_way = True
-    start_pairs(&pairs, &solid, &point, motion, True, encounter.tolerance)
+    start_pairs(&pairs, &solid, &point, times(motion, 1 + SLOP), True, encounter.tolerance)
     while next_pair(&pairs, 1, &pair):
         difference = minkowski_difference(pair.fixed, &point, scratch_for(encounter, &pair))
         difference.radius += difference.tolerance  # which closes the seams
         passage.enters = greater(entry_into(&difference, forward).distance, 0)
         passage.leaves = -entry_into(&difference, negated(forward)).distance
+        passage.stop = passage.enters + (-doubt if is_degenerate(pair.fixed)
+                                         else LIFT * difference.tolerance)
         passage.is_static = pair.entry.is_static
         if passage.leaves > 0:
             (<Passage*>append(passages, 1, sizeof(Passage)))[0] = passage
@@ -135,21 +142,23 @@ cdef inline double centre_clearance(Encounter* encounter, Vec motion) except -1 
     cdef int i
     find_centre(encounter.shape, &centre)
     for i in range(list_starts(encounter, centre, starts)):
-        clearance = greater(clearance, clearance_from(encounter, starts[i], motion))
+        clearance = greater(clearance, clearance_from(encounter, starts[i], motion,
+                                                      STRIDE * largest(minus(starts[i], centre))))
     return clearance
 
 
-cdef inline double clearance_from(Encounter* encounter, Vec centre, Vec motion) except -1 nogil:
+cdef inline double clearance_from(Encounter* encounter, Vec centre, Vec motion,
+                                  double doubt) except -1 nogil:
     cdef Buffer passages = new_buffer()
     cdef const Passage* passage
     cdef double in_any = 0, in_static = 0  # how far it has been inside without a break
     cdef Py_ssize_t i
     try:
-        list_passages(encounter, centre, motion, &passages)
+        list_passages(encounter, centre, motion, doubt, &passages)
         for i in range(passages.count):
             passage = <Passage*>passages.items + i
             if passage.enters > (in_static if passage.is_static else in_any):
-                return passage.enters
+                return passage.stop
             in_any = greater(in_any, passage.leaves)
             if passage.is_static:
                 in_static = greater(in_static, passage.leaves)

@@ -60,6 +60,10 @@ cdef inline int advance(Mover* mover, Vec motion, double* fraction) except -1 no
             return True
         else:
             find_stop(mover, motion, &stop)
+            # A skin is as thick as the coarsest piece needs, so the search must reach further.
+            if mover.slop == 0 and stop.tolerance > mover.encounter.tolerance:
+                mover.encounter.tolerance = stop.tolerance
+                find_stop(mover, motion, &stop)
         if mover.is_stuck and centre_clearance(&mover.encounter, motion) <= stop.distance:
             return True
         leg = motion if stop.distance == distance else times(motion, stop.distance / distance)

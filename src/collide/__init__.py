@@ -56,7 +56,7 @@ from collide._records import Events, Nearest, Slide, Slides, Walk, Walks
 from collide._support.headers import get_include
 from collide._support.public import publish_functions
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ALL",
     "OBB",

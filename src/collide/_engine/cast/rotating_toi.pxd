@@ -40,6 +40,7 @@ from collide._engine.shape.kind cimport POLYGON
 cdef enum:
     MAX_TRIES = 8  # at finding the nearest features without the Minkowski difference
     FEW_STEPS = 6  # after these, it pays to try both axes between two corners
+    STEPS_PER_MILESTONE = 4096
 
 
 cdef struct Link:
@@ -384,7 +385,7 @@ cdef inline int rotating_time_of_impact(const Encounter* encounter, const Motion
     cdef Advancement state
     cdef Manifold contact
     cdef Geom moved
-    cdef double step
+    cdef double step, milestone = 0
     cdef bint is_hit
     cdef int steps = 0
     if stays_far(mover.box, motion, target.box):
@@ -404,6 +405,10 @@ cdef inline int rotating_time_of_impact(const Encounter* encounter, const Motion
         if state.fraction > limit:
             return CLEAR
         steps += 1
+        if steps % STEPS_PER_MILESTONE == 0:
+            if state.fraction - milestone < NEGLIGIBLE:  # the pieces are jammed
+                break
+            milestone = state.fraction
         if steps == MAX_ADVANCEMENT_STEPS:
             refuse_endless_sweep()
         check_interrupt(mover.count + target.count)

@@ -5,8 +5,7 @@ from libc.string cimport memcmp
 
 from collide._engine.base.aabb cimport AABB
 from collide._engine.base.constants cimport MAX_RANK, MAX_UNCUT_VERTICES, PAIR_WORK, PIECE_VERTICES
-from collide._engine.base.memory cimport Buffer, allocate, new_buffer
-from collide._engine.base.platform cimport load_pointer, publish_pointer
+from collide._engine.base.memory cimport Buffer, new_buffer
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, lesser, sign
 from collide._engine.decompose.decompose cimport decompose
@@ -14,11 +13,9 @@ from collide._engine.grid.pieces cimport GridPieces, next_grid_piece, start_grid
 from collide._engine.index.best_first cimport Probe, rank_of
 from collide._engine.index.bvh cimport NO_ITEM
 from collide._engine.shape.build cimport (
-    discard, finish_compound, part_at, place_geom, plain_geom, reserve_parts, set_convex,
+    cached_geom, finish_compound, part_at, place_geom, plain_geom, reserve_parts, set_convex,
 )
-from collide._engine.shape.geom cimport (
-    Caches, Geom, caches_of, clear, is_convex, is_posed, vertices,
-)
+from collide._engine.shape.geom cimport Geom, caches_of, is_convex, is_posed, vertices
 from collide._engine.shape.items cimport Ranked, next_ranked, start_ranked
 from collide._engine.shape.kind cimport COMPOUND, GRID, POLYLINE
 
@@ -147,15 +144,4 @@ cdef inline int make_pieces(Geom* pieces, const Geom* g) except -1 nogil:
 
 
 cdef inline const Geom* pieces_of(const Geom* g) except NULL nogil:
-    cdef Caches* caches = caches_of(g)
-    cdef Geom* pieces
-    if load_pointer(&caches.pieces) == NULL:
-        pieces = <Geom*>allocate(1, sizeof(Geom))
-        clear(pieces)
-        try:
-            make_pieces(pieces, g)
-            publish_pointer(&caches.pieces, pieces)
-        finally:
-            if load_pointer(&caches.pieces) != pieces:
-                discard(pieces)
-    return <Geom*>load_pointer(&caches.pieces)
+    return cached_geom(&caches_of(g).pieces, make_pieces, g)

@@ -95,10 +95,10 @@ cdef inline void offer(ClosestPair* best, double squared, const Geom* a, EdgeId 
                           and (not best.found or is_first_of_equals(edges, points, best))):
         best.gap, best.found = gap, True
         if a_edge.edge != NO_ITEM:
-            best.starts[first], best.ends[first] = edge_start(a, a_edge.edge), edge_end(a,
-                                                                                        a_edge.edge)
-            best.starts[second], best.ends[
-                second] = edge_start(b, b_edge.edge), edge_end(b, b_edge.edge)
+            best.starts[first] = edge_start(a, a_edge.edge)
+            best.ends[first] = edge_end(a, a_edge.edge)
+            best.starts[second] = edge_start(b, b_edge.edge)
+            best.ends[second] = edge_end(b, b_edge.edge)
         best.edges[first], best.points[first], best.radii[first] = a_edge, on_a, a.radius
         best.edges[second], best.points[second], best.radii[second] = b_edge, on_b, b.radius
 

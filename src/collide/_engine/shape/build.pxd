@@ -35,8 +35,8 @@ from collide._engine.shape.fields cimport (
 )
 from collide._engine.shape.frames cimport base_of, pose_depth, posed_bounds, unposed
 from collide._engine.shape.geom cimport (
-    Caches, Geom, PlacedPart, PoseBase, caches_of, clear, edge_end, has_edges, is_axis_aligned,
-    is_convex, is_large, is_posed, part_count, part_of, shape_primitive, turns_too_far, vertex_at,
+    Geom, PlacedPart, PoseBase, caches_of, clear, edge_end, has_edges, is_axis_aligned, is_convex,
+    is_large, is_posed, part_count, part_of, shape_primitive, turns_too_far, vertex_at,
 )
 from collide._engine.shape.hull cimport convex_hull
 from collide._engine.shape.kind cimport (
@@ -219,6 +219,25 @@ cdef inline void set_grid(Geom* g, Cells* cells, Fields first_cell) noexcept nog
     shape_grid(g, cells, first_cell)
 
 
+ctypedef int (*GeomMaker)(Geom* made, const Geom* source) except -1 nogil
+
+
+cdef inline const Geom* cached_geom(void* slot, GeomMaker make,
+                                    const Geom* source) except NULL nogil:
+    """Makes it on first use. If several threads do so at once, all get the one that is kept."""
+    cdef Geom* made
+    if load_pointer(slot) == NULL:
+        made = <Geom*>allocate(1, sizeof(Geom))
+        clear(made)
+        try:
+            make(made, source)
+            publish_pointer(slot, made)
+        finally:
+            if load_pointer(slot) != made:
+                discard(made)
+    return <Geom*>load_pointer(slot)
+
+
 cdef inline int set_border(Geom* polygon, const Geom* grid) except -1 nogil:
     cdef Lattice lattice = lattice_of(grid)
     cdef Border border
@@ -237,18 +256,7 @@ cdef inline int set_border(Geom* polygon, const Geom* grid) except -1 nogil:
 
 cdef inline const Geom* grid_outline(const Geom* grid) except NULL nogil:
     """For a grid that is not empty: a polygon with the fill on the left of every edge."""
-    cdef Caches* caches = caches_of(grid)
-    cdef Geom* polygon
-    if load_pointer(&caches.border) == NULL:
-        polygon = <Geom*>allocate(1, sizeof(Geom))
-        clear(polygon)
-        try:
-            set_border(polygon, grid)
-            publish_pointer(&caches.border, polygon)
-        finally:
-            if load_pointer(&caches.border) != polygon:
-                discard(polygon)
-    return <Geom*>load_pointer(&caches.border)
+    return cached_geom(&caches_of(grid).border, set_border, grid)
 
 
 cdef inline int reserve_like(Geom* target, const Geom* g) except -1 nogil:
@@ -447,18 +455,7 @@ cdef inline const Geom* plain_geom(const Geom* g) except NULL nogil:
     """The same shape with arrays of its own, which it keeps. Its parts may still be posed."""
     if not is_posed(g):
         return g
-    cdef Caches* caches = caches_of(g)
-    cdef Geom* plain
-    if load_pointer(&caches.plain) == NULL:
-        plain = <Geom*>allocate(1, sizeof(Geom))
-        clear(plain)
-        try:
-            copy_in_full(plain, g)
-            publish_pointer(&caches.plain, plain)
-        finally:
-            if load_pointer(&caches.plain) != plain:
-                discard(plain)
-    return <Geom*>load_pointer(&caches.plain)
+    return cached_geom(&caches_of(g).plain, copy_in_full, g)
 
 
 cdef inline int exact_box(const Geom* g, AABB* out) except -1 nogil:

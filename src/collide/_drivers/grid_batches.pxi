@@ -8,7 +8,7 @@ from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, lesser, same, vec
 from collide._engine.cast.raycast cimport Hit, Ray, beats, cast_at_part, no_hit
 from collide._engine.grid.cells cimport LEAF_SIDE
-from collide._engine.grid.clearance cimport find_clearance
+from collide._engine.grid.clearance cimport built_clearance, expect_rays
 from collide._engine.grid.grid cimport cell_index
 from collide._engine.grid.march cimport is_amid_free_cells
 from collide._engine.scene.sensor cimport Sensor, beam_ray
@@ -23,7 +23,8 @@ cdef int march_in_blocks(const Geom* grid, int count,
     clearance[0] = NULL
     check_interrupt(count * (grid.cells.rows + grid.cells.columns) // LEAF_SIDE)
     if count >= FEW_GRID_RAYS and not is_empty(grid.box):
-        find_clearance(grid.cells, count, clearance)
+        expect_rays(grid.cells, count)
+        clearance[0] = built_clearance(grid.cells)
     return clearance[0] != NULL
 
 

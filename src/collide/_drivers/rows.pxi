@@ -5,10 +5,13 @@ from libc.string cimport memcmp, memcpy, memset
 from collide._engine.base.aabb cimport (
     AABB, boxes_meet, empty_box, is_empty, magnitude, safely_grown,
 )
-from collide._engine.base.constants cimport FEW_EDGES, MAX_MAGNITUDE
+from collide._engine.base.constants cimport (
+    BOXES_PER_RAY, FEW_EDGES, MAX_BLOCK_MASK_LEVEL, MAX_MAGNITUDE,
+)
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
+from collide._engine.grid.clearance cimport expect_rays
 from collide._engine.grid.grid cimport lattice_of
 from collide._engine.grid.masks cimport have_same_cell_size
 from collide._engine.grid.window cimport Lattice
@@ -268,7 +271,8 @@ cdef inline bint are_grid_and_primitives(const Block* a, const Block* b) noexcep
 
 
 cdef inline bint are_like_grids(const Block* a, const Block* b) noexcept nogil:
-    if a.source.kind != GRID or b.source.kind != GRID:
+    if a.source.kind != GRID or b.source.kind != GRID or min(
+            a.source.geom.cells.level, b.source.geom.cells.level) > MAX_BLOCK_MASK_LEVEL:
         return False
     cdef Lattice first = lattice_of(a.source.geom), second = lattice_of(b.source.geom)
     return have_same_cell_size(&first, &second)
@@ -285,6 +289,8 @@ cdef int filter_block(Block* a, Block* b, int count, Rule rule, unsigned char* o
     if are_points_and_polygon(b, a) or are_grid_and_primitives(b, a):
         a, b = b, a
     if are_grid_and_primitives(a, b):
+        if b.source.kind == ORIENTED_BOX:
+            expect_rays(a.source.geom.cells, count // BOXES_PER_RAY)
         loops.filter_on_grid(a.source.geom, b, count, rule, True, out)
         return True
     if are_like_grids(a, b) and rule.margin == 0:

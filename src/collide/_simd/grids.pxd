@@ -7,12 +7,12 @@ from libc.math cimport fabs
 from libc.string cimport memset
 
 from collide._engine.base.aabb cimport AABB
-from collide._engine.base.platform cimport load_pointer
+from collide._engine.base.constants cimport CORNER_SHARE
 from collide._engine.base.vec cimport (
     Vec, advanced, clamp, greater, left_of, length, lesser, plus, times, vec,
 )
 from collide._engine.grid.cells cimport LEAF_LEVEL, Cells, is_small_window, leaves_have
-from collide._engine.grid.clearance cimport FURTHEST
+from collide._engine.grid.clearance cimport FURTHEST, built_clearance
 from collide._engine.grid.footprint cimport (
     MAY_MEET_CELLS, MEETS_CELLS, Footprint, Quest, Verdict, box_footprint, disc_footprint,
     filter_capsule, filter_footprint, footprint_window,
@@ -36,11 +36,6 @@ from collide._simd.block cimport (
 )
 from collide._simd.derive cimport derive_axes, derive_bounds, radii_of
 from collide._simd.interface cimport GridRays
-
-
-cdef extern from * nogil:
-    # How far towards a box's corner it is tried for a solid cell. Any share below one is right.
-    const double CORNER_SHARE "0.99"
 
 
 cdef enum:
@@ -284,7 +279,7 @@ cdef inline void filter_on_grid(const Geom* grid, Block* shapes, int count, Rule
     cdef Lattice lattice = lattice_of(grid)
     cdef int kind = shapes.source.kind, i
     cdef const double* radii = radii_of(shapes)
-    cdef const unsigned char* clearance = <unsigned char*>load_pointer(&grid.cells.clearance)
+    cdef const unsigned char* clearance = built_clearance(grid.cells)
     cdef Fields f
     memset(out, UNSURE, count)
     if (kind == POINT or kind == RECT) and rule.margin == 0 and is_well_spaced(&lattice):

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.float cimport PyFloat_AsDouble
 from cpython.sequence cimport PySequence_Check
+from cpython.long cimport PyLong_AsDouble
 from cpython.tuple cimport PyTuple_CheckExact, PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.math cimport fabs, isfinite
 from libc.stdlib cimport free
@@ -12,7 +13,7 @@ from libc.string cimport memcpy
 from collide._engine.base.aabb cimport box_around_many, magnitude
 from collide._engine.base.constants cimport MAX_ANGLE, MAX_MAGNITUDE, MAX_VERTICES, SEARCH_WORK
 from collide._engine.base.memory cimport Buffer, append, new_buffer
-from collide._engine.base.rotation cimport Pose, pose_at
+from collide._engine.base.rotation cimport Pose, axis_at
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.shape.build cimport finish_outline, is_valid, reserve_outline
@@ -96,8 +97,10 @@ cdef inline int set_fields(Geom* g, int kind, Fields fields) except -1:
 
 cdef double converted_number(object value, str name) except? -1:
     try:
+        if type(value) is int:
+            return PyLong_AsDouble(value)
         # NumPy's complex numbers would drop their imaginary part.
-        if type(value) is not int and isinstance(value, COMPLEX):
+        if isinstance(value, COMPLEX):
             raise TypeError
         return PyFloat_AsDouble(value)
     except TypeError:
@@ -262,8 +265,9 @@ cdef int refuse_fields(int kind, Fields fields) except -1:
 
 
 cdef int read_pose(object x, object y, object angle, Pose* pose) except -1:
-    pose[0] = pose_at(coordinate(x, "x"), coordinate(y, "y"),
-                      checked_angle(number(angle, "angle"), "angle"))
+    pose.position = vec(coordinate(x, "x"), coordinate(y, "y"))
+    pose.angle = checked_angle(number(angle, "angle"), "angle")
+    pose.axis = vec(1, 0) if pose.angle == 0 else axis_at(pose.angle)
     return 0
 
 

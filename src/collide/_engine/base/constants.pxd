@@ -178,6 +178,10 @@ cdef enum:
     MAX_GRID_CELLS = 2_000_000_000
     # A ray that has no clearance to leap by costs about as much as measuring this many cells.
     CLEARANCE_CELLS_PER_RAY = 1024
+    # A clearance saves about as much on this many boxes as on one ray.
+    BOXES_PER_RAY = 8
+    # Larger masks than 2**12 cells a side go a row at a time, so that Ctrl-C is seen between rows.
+    MAX_BLOCK_MASK_LEVEL = 12
     # Places in a clearance must fit in an int.
     MAX_CLEARANCE_CELLS = 1 << 30
     # Fewer rays than this are quicker one at a time.
@@ -194,6 +198,8 @@ cdef extern from * nogil:
     const double GRID_SLACK "(64 * 1.1102230246251565e-16)"
     # With more doubt than this share of a cell, a filter could be wrong about which line is meant.
     const double WIDEST_MARGIN "0.125"
+    # How far towards a box's corner it is tried for a solid cell. Any share below one is right.
+    const double CORNER_SHARE "0.99"
     # Sums and products of whole multiples of SHORT_UNIT are exact while they stay below MAX_SHORT.
     const double SHORT_UNIT "(1 / 1024.0)"
     const double MAX_SHORT "1e12"

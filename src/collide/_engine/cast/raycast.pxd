@@ -17,7 +17,7 @@ from collide._engine.base.vec cimport (
     sign, times, unit, vec,
 )
 from collide._engine.grid.cells cimport square_window
-from collide._engine.grid.clearance cimport find_clearance
+from collide._engine.grid.clearance cimport expect_rays
 from collide._engine.grid.grid cimport cell_index, grid_holds_point, shape_window
 from collide._engine.grid.march cimport Arrival, march_ray
 from collide._engine.grid.rays cimport border_normal
@@ -280,11 +280,10 @@ cdef inline int starts_inside(const Geom* g, Vec origin) except -1 nogil:
 
 
 cdef inline int cast_at_grid(const Geom* grid, const Ray* ray, Hit* best) except -1 nogil:
-    cdef const unsigned char* clearance
     cdef Arrival found
     check_interrupt((grid.cells.rows + grid.cells.columns) // 8)
-    find_clearance(grid.cells, 1, &clearance)
-    if not march_ray(grid, clearance, ray.origin, ray.direction, ray.length, best.reached, &found):
+    expect_rays(grid.cells, 1)
+    if not march_ray(grid, ray.origin, ray.direction, ray.length, best.reached, &found):
         return cast_at_cells(grid, ray, best)
     if found.distance < INFINITY and found.distance <= best.reached:
         best.reached, best.normal = found.distance, found.normal

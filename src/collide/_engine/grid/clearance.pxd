@@ -92,13 +92,15 @@ cdef inline int build_clearance(Cells* cells) except -1 nogil:
     return 0
 
 
-cdef inline int find_clearance(Cells* cells, int rays,
-                               const unsigned char** distances) except -1 nogil:
-    """Notes that so many rays are to be cast. `distances` is NULL until they have repaid it."""
+cdef inline int expect_rays(Cells* cells, int rays) except -1 nogil:
+    """Notes that so many are to be cast, and builds the clearance once they have repaid it."""
     cdef Window w = march_window(cells)
     cdef int64_t size = <int64_t>window_height(w) * window_width(w)
-    if (load_pointer(&cells.clearance) == NULL and has_cells(w) and size <= MAX_CLEARANCE_CELLS
+    if (built_clearance(cells) == NULL and has_cells(w) and size <= MAX_CLEARANCE_CELLS
             and add_atomically(&cells.rays_cast, rays) * CLEARANCE_CELLS_PER_RAY >= size):
         build_clearance(cells)
-    distances[0] = <const unsigned char*>load_pointer(&cells.clearance)
     return 0
+
+
+cdef inline const unsigned char* built_clearance(Cells* cells) noexcept nogil:
+    return <const unsigned char*>load_pointer(&cells.clearance)

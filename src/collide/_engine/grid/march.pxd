@@ -20,7 +20,7 @@ from collide._engine.base.vec cimport (
     Vec, advanced, bits_of, dot, from_bits, greater, lesser, minus, negated, plus, times, vec,
 )
 from collide._engine.grid.cells cimport LEAF_SIDE, Cells, free_side, leaves_have
-from collide._engine.grid.clearance cimport FREE_BORDER, march_window
+from collide._engine.grid.clearance cimport FREE_BORDER, built_clearance, march_window
 from collide._engine.grid.grid cimport lattice_of
 from collide._engine.grid.window cimport (
     Lattice, Window, cells_meeting, error_in_cells, line_at, low_int, nearest_whole, window_height,
@@ -227,13 +227,14 @@ cdef inline int place_in_clearance(Strides strides, March march) noexcept nogil:
     return place & -<unsigned int>(march.columns < march.end)
 
 
-cdef inline bint march_ray(const Geom* grid, const unsigned char* clearance, Vec origin,
+cdef inline bint march_ray(const Geom* grid, Vec origin,
                            Vec direction, double size, double limit, Arrival* found) noexcept nogil:
-    """Returns whether it is sure. The clearance may be NULL. The distance may be past the limit."""
+    """Returns whether it is sure. The distance may be past the limit."""
     cdef MarchArea area = march_area(grid)
     cdef Course course
     cdef March march = start_march(&area, origin, direction, limit / size, &course)
     cdef Strides strides = strides_of(&area, &course, direction)
+    cdef const unsigned char* clearance = built_clearance(grid.cells)
     cdef int leap, steps = -1
     if clearance != NULL:
         while (leap := clearance[place_in_clearance(strides, march)]):

@@ -33,7 +33,7 @@ cdef inline BoxTable box_table_at(void* memory, Py_ssize_t count, int kind) noex
     cdef int k
     for k in range(5):
         table.field[k] = <double*>memory + k * stride
-    table.kind, table.cosine, table.sine = kind, table.field[
-        4] + stride, table.field[4] + 2 * stride
+    table.kind = kind
+    table.cosine, table.sine = table.field[4] + stride, table.field[4] + 2 * stride
     table.bounds = columns_at(table.sine + stride, count)
     return table

@@ -146,7 +146,9 @@ cdef ShapeArray pairs_operand(object value, str name, bint may_be_one):
     elif isinstance(value, Shape) and may_be_one:
         value = Shapes([value])
     if not isinstance(value, ShapeArray):
-        raise TypeError(f"{name} must be an array or a list of shapes, not {type(value).__name__}")
+        hint = ": wrap it in Points, Circles or the like" * isinstance(value, cnp.ndarray)
+        raise TypeError(f"{name} must be an array or a list of shapes, "
+                        f"not {type(value).__name__}{hint}")
     if (<ShapeArray>value).extent.ndim == 0:
         raise ValueError(f"{name} must have at least one axis")
     return value

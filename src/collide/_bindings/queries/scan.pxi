@@ -142,6 +142,9 @@ cdef class Scan(Task):
     cdef int check_ignored_indices(self, Py_ssize_t length) except -1:
         cdef Py_ssize_t row
         for row in range(self.count):
+            if length == 0 and self.poses[row].ignored != -1:
+                raise ValueError(
+                    "ignore must be -1, since the scene has no shapes or parts to name")
             if not -1 <= self.poses[row].ignored < length:
                 raise ValueError(f"ignore must be -1 or an index in a scene of {length}, but is "
                                  f"{self.poses[row].ignored}")

@@ -550,6 +550,10 @@ cdef const Geom* converted_geom(object value, str name, Geom* spare) except NULL
     else:
         hint = ": wrap many in Points, Circles, Shapes or the like" * (
             is_many(value, 0) and not isinstance(value, ShapeRows))
+        if type(value) is int:
+            hint = ": for an object of a World, pass world.shape(id)"
+        elif isinstance(value, ShapeRows) and name == "an item of Shapes":
+            hint = ": unpack an array within a list, as in [wall, *circles]"
         raise TypeError(f"{name} must be a shape or an (x, y) point, "
                         f"not {type(value).__name__}{hint}")
     return spare

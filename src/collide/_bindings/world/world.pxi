@@ -472,7 +472,7 @@ cdef class World:
              drop=False, max_push=None):
         """`slide` for a character: `motion` along `up` is its jump or fall, and the rest its walk.
 
-        It stands on slopes of up to `max_slope`, by default 50 degrees, takes ledges of up to
+        It stands on slopes of up to `max_slope`, in radians, takes ledges of up to
         `step`, and rides on its floor. With `drop` it passes down through one-way objects.
         """
         cdef MoveOptions options

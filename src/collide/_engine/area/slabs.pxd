@@ -140,8 +140,8 @@ cdef inline int add_slab_area(Slabs* slabs, const SlabPiece* pieces, int count, 
         curve = (<SortEntry*>slabs.curves.items)[i]
         piece, is_top = pieces + curve.item, curve.key.y == 1
         depths[piece.layer] += -1 if is_top else 1
-        is_inside = depths[<int>FIRST_LAYER] > 0 and depths[
-            <int>SECOND_LAYER] > 0 and depths[<int>WINDOW_LAYER] > 0
+        is_inside = (depths[<int>FIRST_LAYER] > 0 and depths[<int>SECOND_LAYER] > 0
+                     and depths[<int>WINDOW_LAYER] > 0)
         if is_inside != was_inside:
             integral = (arc_integral(piece, left, right, is_top) if piece.radius > 0
                         else curve.key.x * (right - left))

@@ -13,7 +13,7 @@ from collide._support.public import public
 from collide._support.text import quoted
 from collide.formats.documents import DocumentError
 from collide.formats.loading import unique_names
-from collide.formats.maps import fields, placing, tile_data
+from collide.formats.maps import fields, tile_data, tile_placement
 from collide.formats.maps.files import blaming, check_cell_count, within
 from collide.formats.maps.layers import TiledLayer, TiledMap, TiledObject
 from collide.formats.maps.tile_shapes import PlacedTiles, TileKind
@@ -90,12 +90,12 @@ class _Reader:
             tile = (tilesets or self.tilesets).tile(item["gid"]) if item.get("gid") else None
         if tile:
             kind, properties = kind or tile.type, tile.properties | properties
-        shape = placing.object_shape(item, tile).at(place.x, place.y)
+        shape = tile_placement.object_shape(item, tile).at(place.x, place.y)
         shape = self._facing(shape, self.size[1])
         return TiledObject(item.get("name", ""), kind, properties, shape, item.get("id", 0))
 
     def _facing(self, shape: Shape, height: float) -> Shape:
-        return placing.mirrored(shape, height) if self.y_up else shape
+        return tile_placement.mirrored(shape, height) if self.y_up else shape
 
     def _tiles(self, layer: dict[str, Any], place: _Inherited) -> PlacedTiles:
         fields.TILE_LAYER([layer])
@@ -115,11 +115,11 @@ class _Reader:
         return PlacedTiles(cells, list(map(self._kind, used.tolist())), self.cell_size, (x, y))
 
     def _kind(self, gid: int) -> TileKind | None:
-        if not gid & placing.ID_BITS:
+        if not gid & tile_placement.ID_BITS:
             return None
         tile, height = self.tilesets.tile(gid), self.cell_size[1]
         size = self.cell_size if tile.fills_cell else tile.size
-        shapes = placing.drawn_tile(tile, gid, size, left=0, bottom=height)
+        shapes = tile_placement.drawn_tile(tile, gid, size, left=0, bottom=height)
         return tile.properties, [self._facing(shape, height) for shape in shapes]
 
 

@@ -10,7 +10,7 @@ from collide._support.text import quoted
 from collide.formats.documents import DocumentError, literal_value
 from collide.formats.maps import fields
 from collide.formats.maps.files import named_file, within
-from collide.formats.maps.placing import ID_BITS, Tile, object_shape
+from collide.formats.maps.tile_placement import ID_BITS, Tile, object_shape
 
 _KINDS_OF_OBJECT = {"gid", "point", "ellipse", "capsule", "polygon", "polyline"}
 

@@ -62,14 +62,15 @@ def distances(hits):
 
 
 @row("raycast: 360-beam lidar scans among 10,000 boxes", 2, python_target=25)
-def lidar_fleet():
+@row("raycast: 60 lidar scans of 360 beams among 10,000 boxes", 2, 60, python_target=25)
+def lidar_fleet(scans=100):
     boxes = scenery()
     scene = Compound(OBBs(boxes))
-    origins, directions = free_points(scene, 100)[:, None], beams(360)
+    origins, directions = free_points(scene, scans)[:, None], beams(360)
     return Race(
         Entrant(lambda: raycast(scene, origins, directions, 30), distances),
         {"pymunk": pymunk_casts(boxes, origins, directions, 30)},
-        100 * 360,
+        scans * 360,
         within(1e-8),
         native_casts(boxes, origins, directions, 30),
     )

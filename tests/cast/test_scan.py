@@ -187,3 +187,9 @@ def test_bad_arguments_are_named(bad, complaint):
     good = {"scene": Circles([5, 9], 0, 1), "x": 0, "y": 0, "angle": 0, "beams": [0]}
     with pytest.raises(ValueError, match=complaint):
         scan(**good | bad)
+
+
+def test_a_sensor_a_rounding_away_from_a_capsule_still_sees_out():
+    wall, beams = Capsule(0, 0.1, 5, 0.1, 0.2), [math.pi / 2, -math.pi / 2]
+    assert not collide.intersects(wall, (2, 0.1 + 0.2))
+    assert_close(scan(wall, 2, 0.1 + 0.2, 0, beams), [math.inf, 0])

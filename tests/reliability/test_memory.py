@@ -124,11 +124,10 @@ JOBS = {
     "contact": lambda: collide.contact(Polygon(RING), Polygon(ELL)),
     "rays": lambda: collide.raycast(Compound(BALLS), XY, XY[::-1]),
     "fan": lambda: collide.raycast(Compound(BALLS), (20, 0), XY),
-    # The latest beams are kept, so two sets take turns.
-    "scan": lambda: [
-        collide.scan([Polygon(RING).at(30), *BALLS[:40]], *XY[:9].T, 0, beams)
-        for beams in XY[:50].T
-    ],
+    "scan": lambda: (
+        collide.scan(BALLS, 0, 0, 0, []),  # so that the beams of the last run are not kept
+        collide.scan([Polygon(RING).at(30), *BALLS[:40]], *XY[:9].T, 0, XY[:50, 0]),
+    ),
     "sweep": lambda: collide.sweep(Polygon(ELL).at(12), (-9, 0), Polygon(RING)),
     "turn": lambda: collide.sweep(Polygon(ELL).at(12), (-9, 0), Polygon(RING), turn=1, pivot=XY[0]),
     "pairs": lambda: collide.pairs(Circles(*XY.T, abs(XY[::-1, 0]) ** 4 / 1e4)),

@@ -219,13 +219,25 @@ cdef object single_cast(type kind, const Hit* hit):
     return cast
 
 
+cdef enum:
+    ROWS_IN_ONE_BLOCK = 2048  # about 100 kB of hits
+
+
 cdef Casts new_casts(type kind, const Extent* extent, HitColumns* columns):
     """RayHits or SweepHits, still to be filled in through `columns`."""
     cdef Casts casts = kind.__new__(kind)
     casts.reached = new_array(extent, cnp.NPY_DOUBLE, 0)
-    casts.point = new_array(extent, cnp.NPY_DOUBLE, 1)
-    casts.normal = new_array(extent, cnp.NPY_DOUBLE, 1)
-    casts.index = new_array(extent, cnp.NPY_INT64, 0)
+    cdef Py_ssize_t size = extent_size(extent)
+    if size < ROWS_IN_ONE_BLOCK:
+        casts.point = new_array(extent, cnp.NPY_DOUBLE, 1)
+        casts.normal = new_array(extent, cnp.NPY_DOUBLE, 1)
+        casts.index = new_array(extent, cnp.NPY_INT64, 0)
+    else:
+        # glibc keeps freed memory up to twice its largest block. Separate arrays would go back to
+        # the system after every call, and faulting them in again is a third of a ray's time.
+        block, shape = np.empty(5 * size), extent_tuple(extent)
+        casts.point, casts.normal = block[:4 * size].reshape((2, *shape, 2))
+        casts.index = block[4 * size:].view(np.int64).reshape(shape)
     columns.reached = <double*>cnp.PyArray_DATA(casts.reached)
     columns.point = <double*>cnp.PyArray_DATA(casts.point)
     columns.normal = <double*>cnp.PyArray_DATA(casts.normal)

@@ -11,16 +11,18 @@
 #
 # Source: Greene, Kass and Miller, "Hierarchical Z-Buffer Visibility" (1993), in one dimension.
 
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport uint64_t
 
-from collide._engine.base.aabb cimport AABB, box_around, box_holds, is_empty, point_box
-from collide._engine.base.constants cimport CAST_OVERSHOOT, FEW_EDGES, MIN_EXTENT, NEAR_CIRCLE
+from collide._engine.base.aabb cimport AABB, box_around, box_holds, is_empty, magnitude, point_box
+from collide._engine.base.constants cimport (
+    CAST_OVERSHOOT, FEW_EDGES, INDEX_SLACK, MIN_EXTENT, NEAR_CIRCLE,
+)
 from collide._engine.base.platform cimport lowest_bit
 from collide._engine.base.rotation cimport turned
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
-    Vec, cross, dot, left_of, lesser, minus, negated, plus, same, times, unit, vec,
+    Vec, cross, dot, largest, left_of, lesser, minus, negated, plus, same, times, unit, vec,
 )
 from collide._engine.cast.raycast cimport Hit, Ray, cast_at_part, half_chord, no_hit, starts_inside
 from collide._engine.index.angular_bins cimport box_seen_from, find_silhouette
@@ -182,7 +184,11 @@ cdef inline int draw_round(Sensor* sensor, const Geom* g) except -1 nogil:
         return 0
     draw_circle(sensor, g, q)
     outward = times(left_of(unit(minus(q, p))), g.radius)
-    if cross(minus(p, sensor.origin), minus(q, p)) <= 0:
+    cdef double height = cross(minus(p, sensor.origin), unit(minus(q, p)))
+    # The side's ends are rounded, so a sensor just outside the capsule could lie on it.
+    if fabs(fabs(height) - g.radius) <= INDEX_SLACK * (magnitude(g.box) + largest(sensor.origin)):
+        return cast_at_whole(sensor, g)
+    if height <= 0:
         outward = negated(outward)
     return add_edge_quad(sensor, plus(p, outward), plus(q, outward))
 

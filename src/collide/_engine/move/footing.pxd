@@ -20,7 +20,7 @@ from collide._engine.contact.solid cimport (
 )
 from collide._engine.index.best_first cimport still_probe
 from collide._engine.move.depenetrate cimport is_buried
-from collide._engine.move.landing cimport land
+from collide._engine.move.landing cimport gap_to_close, is_axis, land
 from collide._engine.move.mover cimport (
     Mover, blocks, contact_point, faces_under, is_blocked, next_real_face, noise_of, relocate,
 )
@@ -148,6 +148,8 @@ cdef inline Vec floor_normal(const Walker* walker) noexcept nogil:
 
 
 cdef inline int land_on_floor(Walker* walker) except -1 nogil:
+    if not is_axis(walker.floor.normal) or gap_to_close(walker.mover, walker.floor.normal) == 0:
+        return True
     land(walker.mover, walker.floor.normal)
     return find_footing(walker)
 

@@ -8,7 +8,7 @@
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t
 
-from collide._engine.base.allowances cimport ARC_STRIDE, NEAR, NEGLIGIBLE, SLOP
+from collide._engine.base.allowances cimport ARC_STRIDE, NEAR, NEGLIGIBLE, SLOP, STRIDE
 from collide._engine.base.vec cimport (
     Vec, advanced, clamp, cross, dot, greater, largest, left_of, lesser, minus, negated, plus,
     right_of, sign, times, unit, vec,
@@ -197,6 +197,8 @@ cdef inline bint find_way(const Walker* walker, Vec forward, Way* way) noexcept 
             if not (is_level(walker, face.normal, up) or (
                     is_ceiling and not walker.is_grounded and dot(face.normal, forward) < 0)):
                 continue
+            if face.ahead + face.behind < STRIDE * face.touch.difference.tolerance:
+                continue  # The end of a skin is too short to have a true direction.
             is_leftward = cross(face.normal, forward) > 0
             along = left_of(face.normal) if is_leftward else right_of(face.normal)
             ahead = (face.ahead if is_leftward else face.behind) * dot(along, forward)

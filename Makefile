@@ -54,7 +54,9 @@ sanitize: sanitized
 fuzz: sanitized
 	$(SANITIZED) $(BIN)/python -m fuzz $(FUZZ)
 
+# arcade asks for an older pymunk, which its platformer engine does not use.
 bench: build $(VENV)/bench.installed
+	$(BIN)/python -m pip install --quiet --no-deps "arcade~=3.3.3"
 	$(BIN)/python -m benchmarks $(ONLY)
 
 clean:

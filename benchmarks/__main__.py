@@ -17,6 +17,7 @@ TOPICS = [
     "maps",
     "lidar",
     "world",
+    "platformer",
     "world_casts",
     "growth",
     "poses",

@@ -146,3 +146,44 @@ def test_nothing_in_the_game_gets_through_a_wall(pygame):
         assert all(collide.contains(screen, tuple(position)) for position, _ in game.bullets)
         scraped |= collide.distance(walls, game.world.shape(game.ship)) < 1e-6
     assert scraped
+
+
+def test_the_platformer_plays_itself_and_saves_a_screenshot(run, pygame, tmp_path):
+    picture = tmp_path / "platformer.png"
+    output = run("platformer", arguments=["--auto", "40", "--screenshot", str(picture)])
+    assert numbers("# coins left", output) == [11]
+    assert pygame.image.load(picture).get_at((180, 400)) == pygame.Color("tomato")
+
+
+def test_the_platformer_reads_the_keys_until_it_is_closed(run, pygame, monkeypatch):
+    events = iter([[], [], [pygame.Event(pygame.QUIT)]])
+    monkeypatch.setattr(pygame.event, "get", lambda: next(events))
+    assert numbers("# coins left", run("platformer", arguments=[])) == [12]
+
+
+def test_the_platformer_climbs_crouches_rides_and_digs(pygame):
+    example = load("platformer")
+    game = example["Game"](collide.load_tiled(EXAMPLES / "platformer.tmx"))
+    world = game.world
+    earth = world.shape(game.earth).area
+    for keys in example["autopilot"]():
+        game.update(keys)
+        assert not world.query(world.shape(game.hero), example["SOLID"], touching=False).size
+    assert world.pose(game.hero) == pytest.approx((909, 240, 0))  # behind the earth, upstairs
+    assert len(game.coins) == 6
+    assert world.shape(game.earth).area < earth - 96 * 34
+
+
+def test_the_platformer_crouches_until_there_is_room_drops_and_is_crushed(pygame):
+    example = load("platformer")
+    game, keys = example["Game"](collide.load_tiled(EXAMPLES / "platformer.tmx")), example["Keys"]
+
+    def bounds_after(x, y, *presses):
+        game.world.move(game.hero, x, y)
+        for pressed in presses:
+            game.update(pressed)
+        return game.world.shape(game.hero).bounds
+
+    assert bounds_after(840, 384, keys(down=True), keys()) == (832, 364, 848, 384)
+    assert bounds_after(96, 144, keys(), keys(down=True), *[keys()] * 30)[3] == 240
+    assert bounds_after(650, 432, *[keys()] * 330) == (52, 374, 68, 408)  # back at the start

@@ -126,21 +126,20 @@ cdef inline bint offer_nearest_point(PacketColumns* packet, const KdItem* points
     """
     cdef double least[PACKET_COLUMN]
     cdef double second[PACKET_COLUMN]
-    cdef double numbers[PACKET_COLUMN]
+    cdef double ids[PACKET_COLUMN]
     cdef uint64_t unsure = 0
     cdef double squared
     cdef KdItem point
     cdef Vec offset, found
     cdef int number, i
     for i in range(packet_width(packet)):
-        least[i], second[i], numbers[i] = INFINITY, INFINITY, 0
+        least[i] = second[i] = ids[i] = INFINITY
     for number in range(count):
         point = points[number]
         for i in range(packet_width(packet)):
             offset = minus(vec(packet.x[i], packet.y[i]), point.centre)
             squared = INFINITY if packet.ignored[i] == point.id else dot(offset, offset)
-            # The numbers rise, so this keeps the latest, and gcc makes no branch of it.
-            numbers[i] = greater(numbers[i], <double>number if squared < least[i] else 0.0)
+            ids[i] = point.id if squared < least[i] else ids[i]
             second[i] = lesser(second[i], greater(least[i], squared))
             least[i] = lesser(least[i], squared)
     for i in range(packet_width(packet)):
@@ -148,7 +147,7 @@ cdef inline bint offer_nearest_point(PacketColumns* packet, const KdItem* points
     if unsure:
         return False
     for i in range(packet_width(packet)):
-        found = vec(sqrt(least[i]), points[<int>numbers[i]].id)
+        found = vec(sqrt(least[i]), ids[i])
         set_rank(packet, 0, i, either(
             ranks_before(found.x, found.y, packet.distances[0][i], packet.ids[0][i]), found,
             rank_in(packet, 0, i)))
@@ -170,20 +169,19 @@ cdef inline int search_kd_tree(const DiscSearch* search, PacketColumns* packet,
     cdef int stack[KD_BALANCED_DEPTH + 32]
     cdef const KdNode* node
     cdef int top = 1, leaves = 0, k = search.k, near, i
-    cdef bint is_tested
     stack[0] = 0
     while top:
         top -= 1
         node = kd_node(&search.tree, stack[top])
-        if not may_improve(packet, k, node):
+        # Until a leaf has been read there is little to prune by. A leaf is tested below.
+        if leaves and node.first_child != NO_ITEM and not may_improve(packet, k, node):
             continue
-        is_tested = leaves == 0 or node.first_child == NO_ITEM
         while node.first_child != NO_ITEM:
             near = along_axis(guide, node.axis) > node.split
             stack[top] = node.first_child + 1 - near
             top += 1
             node = kd_node(&search.tree, node.first_child + near)
-        if not is_tested and not may_improve(packet, k, node):
+        if leaves and not may_improve(packet, k, node):
             continue
         leaves += 1
         if k == 1 and not search.has_radii and offer_nearest_point(

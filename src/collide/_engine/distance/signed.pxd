@@ -7,14 +7,19 @@
 # always does for a convex shape, and for a point, whose way out is to the nearest edge of the
 # outline.
 
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY, fabs, sqrt
 
+from collide._engine.area.arcs cimport chord_offset, half_common_chord
 from collide._engine.area.outline cimport outline_of
-from collide._engine.base.aabb cimport boxes_meet, grown, is_empty, magnitude, merged, point_box
+from collide._engine.base.aabb cimport (
+    boxes_meet, grown, is_empty, magnitude, merged, point_box, safely_grown,
+)
 from collide._engine.base.constants cimport EXIT_SLACK, INDEX_SLACK, TINY
 from collide._engine.base.predicates cimport dot_of, orient
+from collide._engine.base.rotation cimport turned
 from collide._engine.base.vec cimport (
-    Vec, advanced, greater, largest, left_of, lesser, minus, negated, right_of, same, unit, vec,
+    Vec, advanced, cross, greater, largest, left_of, length, lesser, minus, negated, right_of, same,
+    unit, vec,
 )
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
@@ -185,15 +190,58 @@ cdef inline int frees_disc(const Geom* a, Vec centre, double radius, SignedGap g
     return not meets(a, &moved)
 
 
+cdef inline int find_deepest_disc(const Geom* compound, Vec centre, double radius) except -2 nogil:
+    """The part that is a disc and overlaps the given disc most, or NO_ITEM."""
+    cdef double least = 0, gap
+    cdef const Geom* disc
+    cdef Nearby parts
+    cdef int deepest = NO_ITEM, part
+    start_nearby(&parts, compound, safely_grown(point_box(centre), radius))
+    while (part := next_nearby(&parts)) != NO_ITEM:
+        disc = part_at(compound, part)
+        gap = discs_gap(disc.fields.position, centre, disc.radius + radius)
+        if is_disc_kind(disc.kind) and (gap < least or (gap == least and part < deepest)):
+            least, deepest = gap, part
+    return deepest
+
+
+cdef inline int bound_by_two_discs(const Geom* compound, Vec centre, double radius,
+                                   SignedGap* gap) except -1 nogil:
+    """If the way out of the deepest disc ends in another, the way out of both is to the nearer
+    point where their rims cross. Returns False if there are no two such discs.
+    """
+    cdef int first = find_deepest_disc(compound, centre, radius)
+    if first == NO_ITEM:
+        return False
+    cdef Vec origin = part_at(compound, first).fields.position
+    cdef double reach = part_at(compound, first).radius + radius
+    cdef SignedGap straight = discs_signed_gap(origin, centre, reach)
+    cdef int second = find_deepest_disc(compound, advanced(origin, straight.normal, reach), radius)
+    if second == NO_ITEM:
+        return False
+    cdef Vec across = minus(part_at(compound, second).fields.position, origin)
+    cdef double other = part_at(compound, second).radius + radius, apart = length(across)
+    if apart <= fabs(reach - other):
+        return False
+    cdef double aside = half_common_chord(apart, greater(reach, other), lesser(reach, other))
+    cdef Vec offset = minus(centre, origin)
+    cdef Vec corner = turned(vec(chord_offset(apart, reach, other),
+                                 aside if cross(across, offset) >= 0 else -aside), unit(across))
+    gap[0] = SignedGap(0.0 - length(minus(corner, offset)), unit(minus(corner, offset)))
+    return True
+
+
 cdef inline int find_disc_depth(const Geom* a, const Geom* disc, SignedGap* gap) except -1 nogil:
     """Returns False if the bound is not the depth."""
+    cdef Vec centre = disc.fields.position
     if a.kind == COMPOUND and has_round_part(a):
         bound_by_parts(a, disc, gap)
-    else:
-        bound_by_centre(a, disc, gap)
-        if is_convex(a) or (disc.radius == 0 and gap.distance < 0):
-            return True
-    return frees_disc(a, disc.fields.position, disc.radius, gap[0])
+        return frees_disc(a, centre, disc.radius, gap[0]) or (
+            bound_by_two_discs(a, centre, disc.radius, gap)
+            and frees_disc(a, centre, disc.radius, gap[0]))
+    bound_by_centre(a, disc, gap)
+    return (is_convex(a) or (disc.radius == 0 and gap.distance < 0)
+            or frees_disc(a, centre, disc.radius, gap[0]))
 
 
 cdef inline int find_depth(const Geom* a, const Geom* b, SignedGap* gap) except -1 nogil:

@@ -46,7 +46,7 @@ def as_shape(obj: Any) -> Shape:
 
 def _holds_geometries(obj: Any) -> bool:
     if isinstance(obj, np.ndarray):
-        return obj.dtype == np.dtype(object)
+        return bool(obj.dtype == np.dtype(object))
     return isinstance(obj, list | tuple) and any(
         hasattr(type(item), "__geo_interface__") for item in obj
     )

@@ -15,6 +15,7 @@ from collide import (
     Slide,
     SweepHit,
     SweepHits,
+    Walk,
 )
 
 REFUSALS = (ValueError, TypeError)
@@ -86,7 +87,7 @@ def flaw_in(result):
             return flaw_in_hit(result, result.distance, math.inf, result.point)
         case SweepHit() | SweepHits():
             return flaw_in_hit(result, result.fraction, 1, result.point)
-        case Slide() | Nearest() | list():
+        case Slide() | Walk() | Nearest() | list():
             return next(filter(None, map(flaw_in, result)), None)
     return None
 

@@ -82,6 +82,12 @@ def arguments(draw, call):
     function, *given = draw.choice(
         [
             (pair_query, a, b),
+            (lambda *v: collide.scan(*v[:6], ignore=v[6]), a, *draw.pose(), [0, 1], 1.0, 0),
+            (world.scan, *vectors, 0, [0, 1], 1.0),
+            (draw.choice([collide.overlap_area, collide.iou]), a, b),
+            (lambda *v: collide.signed_distance(*v[:2], max_distance=v[2]), a, b, 1.0),
+            (collide.nearest, a, draw.array(3), 2, 1.0),
+            (collide.nms, draw.array(3), [1, 2, 3], 0.5),
             (lambda *v: collide.intersects(a, b, margin=v[0], workers=v[1]), 0.5, 2),
             (lambda *v: collide.pairs(*v[:2], margin=v[2]), draw.array(3), None, 0.5),
             (collide.raycast, a, draw.point(), vectors, math.inf),
@@ -106,6 +112,17 @@ def arguments(draw, call):
             (world.sweep, a, draw.vector(), 1, 0),
             (world.nearest, draw.shape(1), 2, math.inf, 1, 0),
             (world.slide, 0, draw.vector()),
+            (lambda *v: world.slide(*v[:3], max_push=v[3]), [0, 1], vectors, 1, 0.5),
+            (
+                lambda *v: world.walk(*v[:3], up=v[3], max_slope=v[4], step=v[5]),
+                0,
+                (1, 1),
+                1,
+                (0, 1),
+                0.5,
+                1,
+            ),
+            (lambda side: world.add(a, one_way=side), (0, 1)),
             *[cocos_call(draw)] * 4,
         ]
     )

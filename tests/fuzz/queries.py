@@ -17,9 +17,9 @@ def ray(draw):
     return draw.point(), draw.direction(), draw.choice([math.inf, math.inf, abs(draw.size())])
 
 
-def turning(draw):
+def sweep_options(draw):
     turn = draw.choice([0, 0, 0, 1e-9, -math.pi / 2, draw.uniform(-7, 7)])
-    return {"turn": turn, "pivot": draw.point()}
+    return {"turn": turn, "pivot": draw.point(), "stop_at_penetration": draw.chance(0.7)}
 
 
 def rule(draw):
@@ -31,7 +31,8 @@ def one_pair(draw, call):
     hit, inner = call(collide.intersects, a, b), call(collide.intersects, a, b, touching=False)
     near = call(collide.intersects, a, b, margin=abs(draw.size()))
     gap, touch = call(collide.distance, a, b), call(collide.contact, a, b)
-    holds = not isinstance(a, Compound | Polyline) and call(collide.contains, a, b)
+    refusal = TypeError if isinstance(a, Compound | Polyline) else ()
+    holds = call.attempt(collide.contains, a, b, may_raise=refusal)
     if a.bounds and b.bounds:
         expect(np.isfinite(call(collide.closest_points, a, b)).all(), "closest_points: not finite")
     if draw.is_exact:
@@ -59,7 +60,7 @@ def one_cast(draw, call):
         min_distance=least,
     )
     expect(not hit or least <= hit.distance <= limit, "raycast: a hit is out of its range")
-    call(collide.sweep, mover, draw.vector(), target, **turning(draw))
+    call(collide.sweep, mover, draw.vector(), target, **sweep_options(draw))
 
 
 def pieces(draw, call):
@@ -69,6 +70,28 @@ def pieces(draw, call):
     expect(Compound(parts).bounds is not None, "convex_parts: none")
     sizes = [len(part.vertices) for part in parts if isinstance(part, Polygon)]
     expect(not most or max(sizes, default=0) <= most, "convex_parts: too many vertices")
+
+
+def rebuilt(shape):
+    """An equal shape that shares nothing."""
+    if isinstance(shape, Compound):
+        return Compound(list(map(rebuilt, shape.parts)))
+    return eval(repr(shape), vars(collide)) if isinstance(shape, Polygon | Polyline) else shape
+
+
+def poses(draw, call):
+    """A large shape is placed without a copy, and must answer as the copy would."""
+    parts = [draw.shape(1) for _ in range(20)]
+    base = draw.choice([Polygon(draw.ring(40)), Polyline(draw.ring(40)), Compound(parts)])
+    pose, other, aim = draw.pose(), draw.shape(1), ray(draw)
+    plain = rebuilt(call(base.at, *pose, may_raise=PAST_A_LIMIT))
+    near = call(other.at, *pose, may_raise=PAST_A_LIMIT)
+    for query in (collide.intersects, collide.distance):
+        is_same = call(query, base.at(*pose), near) == query(plain, near)
+        expect(is_same or not draw.is_exact, f"{query.__name__}: a placed shape differs")
+    is_same = call(collide.raycast, base.at(*pose), *aim) == collide.raycast(plain, *aim)
+    expect(is_same or not draw.is_exact, "raycast: a placed shape differs")
+    call(collide.overlap_area, base.at(*pose), near)  # from its base's pieces, so only to rounding
 
 
 def rows_of(array, call):
@@ -91,7 +114,7 @@ def arrays(draw, call):
     call(collide.closest_points, a, b)
     if count < 10:
         call(collide.contact, a, b)
-        call(collide.sweep, a, draw.vector(), b, **turning(draw))
+        call(collide.sweep, a, draw.vector(), b, **sweep_options(draw))
 
 
 def many_rays(draw, call):
@@ -140,9 +163,10 @@ def ask_world(world, draw, call):
     call(world.step)
     call(world.query, probe, **rule(draw))
     call(world.nearest, probe, draw.choice([0, 1, 3, 100]), limit)
-    call(world.raycast, origin, directions, limit)
+    passes = draw.choice([{}, {"solid": draw.chance(0.5), "min_distance": abs(draw.size())}])
+    call(world.raycast, origin, directions, limit, **passes)
     call(world.raycast_all, origin, directions, limit)
-    call(world.sweep, probe, draw.vector(), **turning(draw))
+    call(world.sweep, probe, draw.vector(), **sweep_options(draw))
 
 
 def drawn_world(draw, call):

@@ -3,7 +3,7 @@
 import warnings
 from contextlib import suppress
 
-from fuzz import grids, inputs, maps, queries
+from fuzz import grids, inputs, maps, measures, moves, queries
 from fuzz.case import Caller, Refused
 from fuzz.draws import Draws
 
@@ -11,6 +11,7 @@ TARGETS = [
     queries.one_pair,
     queries.one_cast,
     queries.pieces,
+    queries.poses,
     queries.arrays,
     queries.many_rays,
     queries.all_pairs,
@@ -23,6 +24,14 @@ TARGETS = [
     inputs.body_files,
     inputs.sprites,
     grids.grids,
+    grids.scans,
+    measures.areas,
+    measures.signed_distances,
+    measures.measured_arrays,
+    measures.neighbours,
+    measures.suppression,
+    moves.slides,
+    moves.walks,
     maps.tiled_maps,
     maps.occupancy_maps,
 ]

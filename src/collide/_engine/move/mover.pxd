@@ -14,7 +14,7 @@ from collide._engine.base.aabb cimport (
     AABB, box_holds, empty_box, grown, is_empty, longer_side, merged,
 )
 from collide._engine.base.allowances cimport (
-    NEAR, NEGLIGIBLE, ONE_WAY_COSINE, PADDING, SKIN, SLOP, STRIDE, TOLERANCE,
+    LIFT, NEAR, NEGLIGIBLE, ONE_WAY_COSINE, PADDING, SKIN, SLOP, STRIDE, TOLERANCE,
 )
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.rotation cimport Pose
@@ -30,7 +30,7 @@ from collide._engine.contact.encounter cimport (
     set_pair_points, skin_margin, start_pairs, tolerance_of, touch_at,
 )
 from collide._engine.contact.faces cimport Face, FaceCursor, faces_of, is_ghost_arc, next_face
-from collide._engine.contact.manifold cimport Manifold, support, tolerance_for
+from collide._engine.contact.manifold cimport Manifold, support, tolerance_for, without_noise
 from collide._engine.contact.minkowski cimport (
     Minkowski, Separation, Span, nearest_exit, span_across,
 )
@@ -304,4 +304,9 @@ cdef inline int note_wall(Mover* mover, const Face* face, double fraction) excep
     if mover.touches.list.count > 1:
         hit.point = middle_of_stretch(&mover.touches, face.touch.pair.moving, face.normal,
                                       hit.point)
+    # It stopped a padding short of the face, which on clean data it then lands on.
+    cdef double padding = STRIDE * PADDING * TOLERANCE
+    hit.reached = without_noise(fraction, padding)
+    hit.point = vec(without_noise(hit.point.x, LIFT * mover.touches.tolerance),
+                    without_noise(hit.point.y, LIFT * mover.touches.tolerance))
     return 0

@@ -28,6 +28,7 @@ from collide._simd.convex_rows cimport (
 from collide._simd.derive cimport derive_bounds, holds_placed_rects, radii_of
 from collide._simd.filters cimport pack_answers
 from collide._simd.interface cimport ContactRows, ImpactRows
+from collide._simd.sat cimport vectors_in
 
 
 cdef struct Findings:
@@ -37,10 +38,6 @@ cdef struct Findings:
     double normal[2][COLUMN_LENGTH]
     double first[2][COLUMN_LENGTH]
     double second[2][COLUMN_LENGTH]
-
-
-cdef inline int vectors_in(int count) noexcept nogil:
-    return (count + LANES - 1) // LANES
 
 
 cdef inline void store_vecs(double columns[2][COLUMN_LENGTH], int row, Vecs v) noexcept nogil:

@@ -5,7 +5,8 @@ from collide._engine.base.platform cimport prefetch
 from collide._engine.base.vec cimport Vec
 from collide._engine.lanes.contacts cimport Frames, frames_of
 from collide._engine.lanes.lanes cimport (
-    LANES, Bounds, Vecs, bounds_from, load_lanes, splat, v_absolute, v_plus, v_times, vecs,
+    LANES, Bounds, Vecs, bounds_from, joint_bounds, load_lanes, splat, v_absolute, v_plus, v_times,
+    vecs,
 )
 from collide._engine.lanes.rings cimport RING_A, RING_B, Ring, RingPair, is_small_ring
 from collide._engine.shape.fields cimport obb_is_convex
@@ -14,8 +15,8 @@ from collide._engine.shape.kind cimport POLYGON, RECT, is_box_kind
 from collide._simd.block cimport (
     BLOCK_VERTICES, LISTED, Block, Source, fetch_ahead, fields_in, set_bounds, set_vertex,
 )
-from collide._simd.derive cimport derive_bounds, derive_vertices
-from collide._simd.sat cimport derive_windings
+from collide._simd.derive cimport derive_vertices
+from collide._simd.sat cimport find_windings, load_bounds, load_vertex
 
 
 cdef enum:
@@ -62,10 +63,7 @@ cdef inline RingRows ring_rows(Block* block) noexcept nogil:
         rows.count, rows.last = copy_listed_rings(block), LAST_VERTEX
     else:
         derive_vertices(block)
-        derive_bounds(block)
-        if block.source.kind == POLYGON:
-            derive_windings(block)
-        else:
+        if block.source.kind != POLYGON:
             for row in range(block.size):
                 block.winding[row] = 1.0 if obb_is_convex(fields_in(block, row)) else 0.0
     for row in range(block.size, block.size + LANES):
@@ -81,11 +79,6 @@ cdef inline Vecs load_positions(const Block* block, int row) noexcept nogil:
     return load_vecs(block.field[0], block.field[1], row)
 
 
-cdef inline Bounds load_bounds(const Block* block, int row) noexcept nogil:
-    return bounds_from(load_vecs(block.bound[0], block.bound[1], row),
-                       load_vecs(block.bound[2], block.bound[3], row))
-
-
 cdef inline int longest_in_lanes(const Block* block, int first) noexcept nogil:
     cdef int longest = 1, row
     for row in range(first, min(first + LANES, block.size)):
@@ -99,12 +92,17 @@ cdef inline void load_ring(RingRows rows, int row, Ring* ring, Vecs* points) noe
     if block.source.form == LISTED:
         rows.count = longest_in_lanes(block, row)
     fetch_ahead(<Block*>block, LANES * rows.count * sizeof(Vec))
-    ring.count, ring.winding = rows.count, load_lanes(&block.winding[row])
-    ring.bounds = load_bounds(block, row)
-    for vertex in range(rows.count):
-        points[vertex] = load_vecs(block.x[vertex], block.y[vertex], row)
-    points[-1] = load_vecs(block.x[rows.last], block.y[rows.last], row)
-    points[rows.count] = load_vecs(block.x[0], block.y[0], row)
+    cdef Vecs point = load_vertex(block, 0, row)
+    cdef Bounds bounds = bounds_from(point, point)
+    points[0] = points[rows.count] = point
+    points[-1] = load_vertex(block, rows.last, row)
+    for vertex in range(1, rows.count):
+        points[vertex] = point = load_vertex(block, vertex, row)
+        bounds = joint_bounds(bounds, bounds_from(point, point))
+    ring.count = rows.count
+    ring.bounds = load_bounds(block, row) if block.source.form == LISTED else bounds
+    ring.winding = (find_windings(block, row, bounds) if block.source.kind == POLYGON
+                    else load_lanes(&block.winding[row]))
 
 
 cdef inline void load_ring_pair(const RingRows* rows, int row, RingPair* rings) noexcept nogil:

@@ -12,6 +12,15 @@ from collide._simd.block cimport (
     PLACED, Block, axis_in, bounds_in, fields_in, set_bounds, set_vertex, vertex_in,
 )
 
+ctypedef void (*BlockStep)(Block*) noexcept nogil
+
+
+cdef inline void run_out_of_line(BlockStep step, Block* block) noexcept nogil:
+    """Everything here is inlined by force. The compiler cannot see through a volatile pointer, so a
+    long step that many loops call is in the wheel only once."""
+    cdef volatile BlockStep hidden = step
+    hidden(block)
+
 
 cdef inline void find_axes(const double* angles, int count, double* cosines,
                            double* sines) noexcept nogil:
@@ -23,8 +32,11 @@ cdef inline void find_axes(const double* angles, int count, double* cosines,
 
 
 cdef inline void derive_axes(Block* block) noexcept nogil:
-    if block.has_axes or block.source.kind != ORIENTED_BOX:
-        return
+    if not block.has_axes and block.source.kind == ORIENTED_BOX:
+        run_out_of_line(set_all_axes, block)
+
+
+cdef inline void set_all_axes(Block* block) noexcept nogil:
     block.has_axes = True
     find_axes(block.field[4], block.size, block.cosine, block.sine)
 
@@ -46,9 +58,12 @@ cdef inline void fix_unturned_rects(Block* block) noexcept nogil:
 
 
 cdef inline void derive_vertices(Block* block) noexcept nogil:
+    if not block.has_vertices:
+        run_out_of_line(set_all_vertices, block)
+
+
+cdef inline void set_all_vertices(Block* block) noexcept nogil:
     cdef int kind = block.source.kind, corner, i
-    if block.has_vertices:
-        return
     block.has_vertices = True
     if kind == RECT:
         for i in range(block.size):
@@ -86,9 +101,12 @@ cdef inline void bound_vertices(Block* block) noexcept nogil:
 
 
 cdef inline void derive_bounds(Block* block) noexcept nogil:
+    if not block.has_bounds:
+        run_out_of_line(set_all_bounds, block)
+
+
+cdef inline void set_all_bounds(Block* block) noexcept nogil:
     cdef int kind = block.source.kind
-    if block.has_bounds:
-        return
     block.has_bounds = True
     if kind == POLYGON or holds_placed_rects(block):
         derive_vertices(block)

@@ -7,47 +7,66 @@
 
 from libc.math cimport INFINITY, fabs
 
-from collide._engine.base.aabb cimport longer_side
 from collide._engine.base.constants cimport EPSILON
-from collide._engine.base.vec cimport Vec, cross, dot, greater, lesser, minus, right_of, times
+from collide._engine.base.vec cimport Vec, dot, greater, lesser, minus, right_of, times
+from collide._engine.lanes.lanes cimport (
+    LANES, Bounds, Lanes, Mask, Vecs, at_most, below, bounds_from, higher, load_lanes, lower,
+    no_lanes, pick, sign_unless, splat, store_lanes, v_cross, v_largest, v_minus, vecs,
+)
 from collide._simd.block cimport (
-    COLUMN_LENGTH, GROUP, Block, bounds_in, fetch_ahead, groups_in, next_vertex, vertex_in,
+    COLUMN_LENGTH, GROUP, Block, fetch_ahead, groups_in, next_vertex, vertex_in,
 )
 
 
-cdef inline void derive_windings(Block* block) noexcept nogil:
-    """1 or -1 for a ring that is surely convex, else 0. The vertices and bounds must be there.
+cdef inline int vectors_in(int count) noexcept nogil:
+    return (count + LANES - 1) // LANES
+
+
+cdef inline Vecs load_vertex(const Block* block, int vertex, int row) noexcept nogil:
+    return vecs(load_lanes(&block.x[vertex][row]), load_lanes(&block.y[vertex][row]))
+
+
+cdef inline Bounds load_bounds(const Block* block, int row) noexcept nogil:
+    return bounds_from(vecs(load_lanes(&block.bound[0][row]), load_lanes(&block.bound[1][row])),
+                       vecs(load_lanes(&block.bound[2][row]), load_lanes(&block.bound[3][row])))
+
+
+cdef inline Lanes find_windings(const Block* block, int row, Bounds bounds) noexcept nogil:
+    """For a vector of rows: 1 or -1 for a ring that is surely convex, else 0.
 
     A ring is convex if it turns the same way at every corner and goes round only once, which it
     does if y has a single local minimum.
     """
-    cdef double errors[COLUMN_LENGTH]
-    cdef double windings[COLUMN_LENGTH]
-    cdef double minima[COLUMN_LENGTH]
-    cdef Vec a, b, c
-    cdef double side, turn
-    cdef int corners = block.source.vertex_count, count = block.size, first, second, third, row
+    cdef int count = block.source.vertex_count, vertex
+    cdef Lanes side = v_largest(v_minus(bounds.high, bounds.low))
+    cdef Lanes error = splat(32 * EPSILON) * side * side + splat(1e-200), turn
+    cdef Lanes least = splat(INFINITY), most = splat(-INFINITY)
+    cdef Mask has_minimum = no_lanes(), has_more = no_lanes(), is_minimum
+    cdef Vecs corner = load_vertex(block, count - 1, row), following, leaving
+    cdef Vecs arriving = v_minus(corner, load_vertex(block, max(count - 2, 0), row))
+    for vertex in range(count):
+        following = load_vertex(block, vertex, row)
+        leaving = v_minus(following, corner)
+        turn = v_cross(arriving, leaving)
+        least, most = lower(least, turn), higher(most, turn)
+        is_minimum = below(arriving.y, splat(0)) & at_most(splat(0), leaving.y)
+        has_more |= has_minimum & is_minimum
+        has_minimum |= is_minimum
+        corner, arriving = following, leaving
+    return pick((below(error, least) | below(most, -error)) & ~has_more,
+                sign_unless(below(most, splat(0))), splat(0))
+
+
+cdef inline void derive_windings(Block* block) noexcept nogil:
+    """The vertices and bounds must be there."""
+    cdef int vector, row
     if block.has_windings:
         return
     block.has_windings = True
-    for row in range(count):
-        side = longer_side(bounds_in(block, row))
-        errors[row] = 32 * EPSILON * side * side + 1e-200
-        minima[row] = windings[row] = 0
-    for first in range(corners):
-        second = next_vertex(block, first)
-        third = next_vertex(block, second)
-        fetch_ahead(block, 1024)
-        for row in range(count):
-            a, b = vertex_in(block, first, row), vertex_in(block, second, row)
-            c = vertex_in(block, third, row)
-            turn = cross(minus(b, a), minus(c, b))
-            windings[row] += (1.0 if turn > errors[row] else 0.0) - (
-                1.0 if turn < -errors[row] else 0.0)
-            minima[row] += 1.0 if (b.y < a.y) & (b.y <= c.y) else 0.0
-    for row in range(count):
-        turn = 1.0 if windings[row] > 0 else -1.0
-        block.winding[row] = turn if (fabs(windings[row]) == corners) & (minima[row] == 1) else 0.0
+    for vector in range(vectors_in(block.size)):
+        row = vector * LANES
+        fetch_ahead(block, LANES * block.source.vertex_count * sizeof(Vec) // 2)
+        store_lanes(&block.winding[row], find_windings(block, row, load_bounds(block, row)))
 
 
 cdef inline bint is_mostly_convex(Block* block, int count) noexcept nogil:

@@ -256,8 +256,6 @@ cdef class SweepBatch(CastBatch):
     cdef bint stops_at_penetration
 
     cdef int run_block(self, Block* blocks, Py_ssize_t start, int count) except -1 nogil:
-        expect_every_row(blocks)
-        expect_every_row(blocks + 1)
         if blocks[1].source.form == SINGLE and not blocks[1].source.vertex_count:
             return self.sweep_at_scene(blocks, start, count)
         return self.sweep_pairs(blocks, start, count)
@@ -271,6 +269,9 @@ cdef class SweepBatch(CastBatch):
             <Vec*>self.columns.normal + start, self.columns.index + start))
         if not doubt_absent(blocks, MAX_OPERANDS, count, answers) and unsure == 0:
             return 0
+        if are_many(unsure, count):
+            expect_every_row(blocks)
+            expect_every_row(blocks + 1)
         for row in range(count):
             if answers[row] != UNSURE:
                 continue
@@ -286,6 +287,7 @@ cdef class SweepBatch(CastBatch):
         cdef Scene scene = shape_scene(blocks[1].source.geom)
         cdef SweepRows rows
         cdef int row
+        expect_every_row(blocks)
         read_sweep_rows(blocks, blocks + 2, count, self.stops_at_penetration, &rows)
         sweep_many(&scene, blocks, &rows)
         for row in range(count):

@@ -130,3 +130,10 @@ def test_a_point_near_the_origin_lands_on_a_long_line(height, overshoot):
     point = world.add(collide.Point(0, 0), y=height)
     for _ in range(3):
         assert 0 < world.slide(point, (0, -height * overshoot)).position[1] < 1e-11
+
+
+def test_a_line_is_not_free_in_a_seam_because_another_part_rests_on_a_wall():
+    floor, wall = collide.Rects([-2, 0], -2, 2, 2), Rect(2, -2, 1, 9)
+    mover = collide.Compound([Segment(0, -0.5, 0, 1), Rect(1, 2, 1, 1)])
+    push = collide.contact(collide.Compound([*floor, wall]), mover)
+    assert (push.normal, push.depth) == ((0, 1), pytest.approx(0.5))

@@ -121,8 +121,15 @@ cdef inline int is_open_along(const Touches* touches, Vec normal, Vec forward,
     return is_unblocked(touches, advanced(start, forward, stride), forward)
 
 
-cdef inline int is_open(const Touches* touches, const Face* face, bint lifted) except -1 nogil:
-    cdef double lift = LIFT if lifted and has_degenerate_piece(&face.touch.pair) else 0
+cdef inline bint has_degenerate_touch(const Touches* touches) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(touches.list.count):
+        if has_degenerate_piece(&touch_at(touches, i).pair):
+            return True
+    return False
+
+
+cdef inline int is_open(const Touches* touches, const Face* face, double lift) except -1 nogil:
     cdef double shortest = LINE_GAP * touches.tolerance
     if is_ghost_arc(touches, face, NEAR * touches.tolerance):
         return False
@@ -138,6 +145,7 @@ cdef inline int find_open_face(const Touches* touches, Vec velocity, double dept
     on a floor goes up a ramp. Any open face will do for no velocity. Returns False if none does.
     """
     cdef double least = INFINITY, closing
+    cdef double lift = LIFT if lifted and has_degenerate_touch(touches) else 0
     cdef FaceCursor faces
     cdef Face face
     cdef Py_ssize_t i
@@ -145,8 +153,7 @@ cdef inline int find_open_face(const Touches* touches, Vec velocity, double dept
         faces = faces_of(touches, touch_at(touches, i), depth)
         while next_face(&faces, &face):
             closing = -dot(face.normal, velocity)
-            if NEGLIGIBLE * largest(velocity) <= closing < least and is_open(touches, &face,
-                                                                             lifted):
+            if NEGLIGIBLE * largest(velocity) <= closing < least and is_open(touches, &face, lift):
                 least, normal[0] = closing, face.normal
     return least < INFINITY
 
@@ -188,11 +195,9 @@ cdef inline int is_in_seam(const Touches* touches) except -1 nogil:
 
     It is held from all sides at one place. In a gap that fits exactly, it is held at several.
     """
-    cdef Py_ssize_t count = touches.list.count, degenerate = 0, i
+    cdef Py_ssize_t count = touches.list.count, i
     cdef Touch* spare
-    for i in range(count):
-        degenerate += has_degenerate_piece(&touch_at(touches, i).pair)
-    if count < 2 or degenerate == 0 or has_open_face(touches):
+    if count < 2 or not has_degenerate_touch(touches) or has_open_face(touches):
         return False
     cdef Manifold* stretches = <Manifold*>allocate(count, sizeof(Manifold) + sizeof(Touch))
     spare = <Touch*>(stretches + count)

@@ -207,19 +207,21 @@ cdef inline void screen_boxes(const Geom* grid, const unsigned char* clearance, 
                               int count, unsigned char* out) noexcept nogil:
     """Settles most boxes without a branch, from the clearance at two points of each quarter.
 
-    A box hits if a point just inside a corner is solid. It misses if each quarter lies in the free
-    square around its own centre.
+    A box hits if a point just inside a corner is solid, or if a quarter's centre is nearer to a
+    solid cell than to its sides. It misses if each quarter lies in the free square at its centre.
     """
     cdef const volatile unsigned char* distances = clearance  # see `read_leaps`
     cdef MarchArea area = march_area(grid)
     cdef int corners[4][COLUMN_LENGTH]
     cdef int centres[4][COLUMN_LENGTH]
     cdef int needed[COLUMN_LENGTH]  # the clearance that shows a miss
+    cdef int too_near[COLUMN_LENGTH]  # any less than this shows a hit
     cdef int may_hit[COLUMN_LENGTH]
     cdef int quarter, at_corners, at_centres, i
-    cdef double error
+    cdef double diagonal = length(vec(area.lattice.x.step, area.lattice.y.step)), error, room
+    cdef bint hits
     cdef OBBFrame frame
-    cdef Vec along, across, half, to_corner
+    cdef Vec along, across, half, to_corner, place
     for i in range(count):
         frame = frame_in(boxes, ORIENTED_BOX, i)
         along, across = times(frame.axis, frame.half.x), times(left_of(frame.axis), frame.half.y)
@@ -230,6 +232,13 @@ cdef inline void screen_boxes(const Geom* grid, const unsigned char* clearance, 
             0.5 * greater(half.x * area.scale.x, half.y * area.scale.y) + 2 * error + 1.5, 256))
         may_hit[i] = low_int(1.0 if (1 - CORNER_SHARE) * lesser(frame.half.x, frame.half.y)
                              * lesser(area.scale.x, area.scale.y) > 2 * error else 0.0)
+        # A centre that `place_near` moves seems nearer to the solid than it is.
+        place = place_in_area(&area, frame.centre)
+        room = lesser(0.5 * area.size.x - fabs(place.x) - 0.5 * half.x * area.scale.x,
+                      0.5 * area.size.y - fabs(place.y) - 0.5 * half.y * area.scale.y) - error
+        too_near[i] = low_int(clamp(
+            0.5 * CORNER_SHARE * lesser(frame.half.x, frame.half.y) / diagonal - 2 * error
+            if room > 1 else 0, 0, FURTHEST - 1) + 0.5)
         for quarter in range(4):
             to_corner = plus(times(along, 1 - quarter % 2 * 2), times(across, 1 - quarter // 2 * 2))
             corners[quarter][i] = place_near(&area, advanced(frame.centre, to_corner, CORNER_SHARE))
@@ -239,8 +248,8 @@ cdef inline void screen_boxes(const Geom* grid, const unsigned char* clearance, 
         for quarter in range(4):
             at_corners = min(at_corners, <int>distances[corners[quarter][i]])
             at_centres = min(at_centres, <int>distances[centres[quarter][i]])
-        out[i] = (UNSURE - (UNSURE - HIT) * ((at_corners == 0) & may_hit[i])) * (
-            at_centres < needed[i])
+        hits = ((at_corners == 0) & may_hit[i]) | (at_centres < too_near[i])
+        out[i] = (UNSURE - (UNSURE - HIT) * hits) * (at_centres < needed[i])
 
 
 cdef inline void filter_footprints(const Cells* cells, Lattice lattice, Block* shapes, int count,

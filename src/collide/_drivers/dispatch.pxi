@@ -2,7 +2,7 @@
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
 
-from collide._engine.base.allowances cimport allowances_rise
+from collide._engine.base.constants cimport allowances_rise
 from collide._engine.base.platform cimport cpu_level, require
 from collide._simd.interface cimport Loops
 

@@ -1,6 +1,6 @@
 # Reads the rows of a block into lanes, for the kernels in `_engine/lanes`.
 
-from collide._engine.base.allowances cimport MAX_RING
+from collide._engine.base.constants cimport MAX_RING
 from collide._engine.base.platform cimport prefetch
 from collide._engine.base.vec cimport Vec
 from collide._engine.lanes.contacts cimport Frames, frames_of

@@ -8,7 +8,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport fabs
 
 from collide._engine.area.area cimport geom_overlap_area
-from collide._engine.base.allowances cimport MAX_TURN
+from collide._engine.base.constants cimport MAX_TURN
 from collide._engine.base.vec cimport Vec, same, vec
 from collide._engine.cast.motion cimport Motion, motion_of
 from collide._engine.cast.ray_passes cimport RayOptions

@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport INFINITY, fabs
 
-from collide._engine.base.allowances cimport MAX_TURN
+from collide._engine.base.constants cimport MAX_TURN
 from collide._engine.base.vec cimport Vec, vec
 from collide._engine.cast.motion cimport Motion, motion_of
 from collide._engine.cast.ray_passes cimport RayOptions, is_plain_cast, raycast_with_options

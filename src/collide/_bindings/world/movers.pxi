@@ -7,8 +7,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from collide._engine.base.aabb cimport longer_side
-from collide._engine.base.allowances cimport NEGLIGIBLE
-from collide._engine.base.constants cimport MAX_MAGNITUDE, PAIR_WORK
+from collide._engine.base.constants cimport MAX_MAGNITUDE, NEGLIGIBLE, PAIR_WORK
 from collide._engine.base.memory cimport Buffer
 from collide._engine.base.rotation cimport Pose, axis_at
 from collide._engine.base.signals cimport check_interrupt

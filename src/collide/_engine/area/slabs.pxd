@@ -134,7 +134,7 @@ cdef inline int add_slab_area(Slabs* slabs, const SlabPiece* pieces, int count, 
             add_entry(&slabs.curves, vec(span.low, 0), i)
             add_entry(&slabs.curves, vec(span.high, 1), i)
     sort_slab_entries(slabs, &slabs.curves)
-    for i in range(LAYER_COUNT):
+    for i in range(<int>LAYER_COUNT):
         depths[i] = coverage.is_full[i]
     for i in range(slabs.curves.count):
         curve = (<SortEntry*>slabs.curves.items)[i]

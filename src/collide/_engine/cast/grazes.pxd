@@ -7,7 +7,7 @@
 
 from libc.math cimport INFINITY, fabs
 
-from collide._engine.base.allowances cimport LINE_GAP, ON_LINE, PADDING, SKIN, STRIDE
+from collide._engine.base.constants cimport LINE_GAP, ON_LINE, PADDING, SKIN, STRIDE
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, dot, greater, left_of, lesser, minus, negated, times, unit, vec,

@@ -1,13 +1,13 @@
 # The time of impact of one convex piece that moves straight at another.
 #
-# It is a ray cast at their Minkowski difference (van den Bergen, "Ray Casting against General Convex
-# Objects", 2004). The path is blocked only if the difference reaches past the tolerance on both sides
-# of it. Anything less is a graze, which is what lets a box slide along a floor and over its seams.
+# It is a ray cast at their Minkowski difference (van den Bergen, "Ray Casting against General
+# Convex Objects", 2004). The path is blocked only if the difference reaches past the tolerance on
+# both sides of it. Anything less is a graze, which is what lets a box slide along a floor and over
+# its seams.
 
 from libc.math cimport INFINITY, fabs, sqrt
 
-from collide._engine.base.allowances cimport LINE_GAP, NEAR, ON_LINE
-from collide._engine.base.constants cimport TINY
+from collide._engine.base.constants cimport LINE_GAP, NEAR, ON_LINE, TINY
 from collide._engine.base.vec cimport (
     Vec, advanced, clamp, cross, dot, greater, highest_bit, left_of, lesser, minus, negated, times,
     unit, vec,

@@ -1,6 +1,6 @@
 # A motion, and what one convex piece's motion meets at another.
 
-from collide._engine.base.allowances cimport LINE_GAP, NEAR, PADDING
+from collide._engine.base.constants cimport LINE_GAP, NEAR, PADDING
 from collide._engine.base.rotation cimport Pose, pose_at, turned
 from collide._engine.base.vec cimport Vec, advanced, dot, left_of, minus, times, unit, vec
 from collide._engine.contact.encounter cimport (

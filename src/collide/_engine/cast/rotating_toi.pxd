@@ -10,10 +10,10 @@ from libc.math cimport copysign, fabs, sqrt
 from libc.string cimport memcpy
 
 from collide._engine.base.aabb cimport AABB, box_around, centre_of, grown, longer_side
-from collide._engine.base.allowances cimport (
-    LIFT, LINE_GAP, MAX_ADVANCEMENT_STEPS, NEAR, NEGLIGIBLE, ON_LINE, TOLERANCE, TURNING_GAP,
+from collide._engine.base.constants cimport (
+    LIFT, LINE_GAP, MAX_ADVANCEMENT_STEPS, MAX_UNCUT_VERTICES, NEAR, NEGLIGIBLE, ON_LINE, TINY,
+    TOLERANCE, TURNING_GAP,
 )
-from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, TINY
 from collide._engine.base.rotation cimport axis_at, small_axis, turned
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (

@@ -8,8 +8,9 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport INT64_MAX
 
 from collide._engine.base.aabb cimport AABB, centre_of, grown, is_empty, point_box
-from collide._engine.base.allowances cimport LINE_GAP, NEAR, NEGLIGIBLE, SKIN
-from collide._engine.base.constants cimport MAX_UNCUT_VERTICES, TINY
+from collide._engine.base.constants cimport (
+    LINE_GAP, MAX_UNCUT_VERTICES, NEAR, NEGLIGIBLE, SKIN, TINY,
+)
 from collide._engine.base.rotation cimport axis_at, turned
 from collide._engine.base.vec cimport (
     Vec, advanced, clamp, dot, greater, largest, left_of, length, lesser, minus, negated, plus,

@@ -7,7 +7,7 @@
 from libc.math cimport INFINITY
 
 from collide._engine.base.aabb cimport AABB, centre_of, magnitude
-from collide._engine.base.allowances cimport LINE_GAP, NEAR, NEGLIGIBLE, PADDING
+from collide._engine.base.constants cimport LINE_GAP, NEAR, NEGLIGIBLE, PADDING
 from collide._engine.base.vec cimport (
     Vec, cross, dot, greater, largest, minus, plus, same, times, vec,
 )
@@ -127,7 +127,8 @@ cdef inline bint parts_along(const Touches* touches, const Pair* pair, Vec norma
 
 cdef inline bint set_outer_points(const Touches* touches, bint pushing_only,
                                   Manifold* contact) noexcept nogil:
-    """Of the places that touch, the two furthest apart across the normal. False if there are none."""
+    """Of the places that touch, the two furthest apart across the normal. False if there are none.
+    """
     cdef Vec back = times(touches.move, -0.5), point
     cdef double low = INFINITY, high = -INFINITY
     cdef const Touch* touch

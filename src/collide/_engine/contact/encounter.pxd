@@ -4,7 +4,7 @@ from libc.math cimport fabs
 from libc.stdlib cimport free, qsort
 
 from collide._engine.base.aabb cimport AABB, grown, is_empty, longer_side, point_box, shifted
-from collide._engine.base.allowances cimport NEAR, SKIN, STRIDE
+from collide._engine.base.constants cimport NEAR, SKIN, STRIDE
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.vec cimport (
     Vec, cross, greater, largest, left_of, minus, negated, plus, sign, times, unit,

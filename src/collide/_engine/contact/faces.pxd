@@ -13,7 +13,7 @@
 from libc.math cimport INFINITY, sqrt
 from libc.stdlib cimport free
 
-from collide._engine.base.allowances cimport LIFT, LINE_GAP, NEAR, NEGLIGIBLE, STRIDE
+from collide._engine.base.constants cimport LIFT, LINE_GAP, NEAR, NEGLIGIBLE, STRIDE
 from collide._engine.base.memory cimport allocate
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (

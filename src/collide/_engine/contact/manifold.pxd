@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, fabs, frexp, ldexp, rint
 
 from collide._engine.base.aabb cimport AABB, magnitude
-from collide._engine.base.allowances cimport SHORT_NUMBER_STEP, TOLERANCE
+from collide._engine.base.constants cimport SHORT_NUMBER_STEP, TOLERANCE
 from collide._engine.base.vec cimport Vec, advanced, dot, greater, left_of, lesser, negated, times
 
 

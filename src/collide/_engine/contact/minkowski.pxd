@@ -7,7 +7,7 @@
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
 
-from collide._engine.base.allowances cimport PARALLEL
+from collide._engine.base.constants cimport PARALLEL
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.vec cimport (
     Vec, advanced, cross, dot, either, greater, left_of, length, lesser, minus, negated, plus,

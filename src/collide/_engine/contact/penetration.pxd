@@ -10,7 +10,7 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdlib cimport free
 
 from collide._engine.base.aabb cimport AABB, box, box_holds, boxes_meet, grown, point_box
-from collide._engine.base.allowances cimport NEAR, ON_LINE, SHORT_NUMBER_STEP, SKIN, STRIDE
+from collide._engine.base.constants cimport NEAR, ON_LINE, SHORT_NUMBER_STEP, SKIN, STRIDE
 from collide._engine.base.memory cimport Buffer, allocate, append, new_buffer
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, dot, greater, largest, length, minus, negated, unit, vec

@@ -7,8 +7,7 @@
 
 from libc.math cimport INFINITY, nextafter
 
-from collide._engine.base.allowances cimport PADDING, STRIDE
-from collide._engine.base.constants cimport TINY
+from collide._engine.base.constants cimport PADDING, STRIDE, TINY
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, dot, greater, largest, length, lesser, plus, same, times, unit, vec,

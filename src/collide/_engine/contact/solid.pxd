@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t
 from collide._engine.base.aabb cimport (
     AABB, box_holds, boxes_meet, empty_box, grown, merged, point_box, shifted,
 )
-from collide._engine.base.allowances cimport LIFT, NEGLIGIBLE, STRIDE
+from collide._engine.base.constants cimport LIFT, NEGLIGIBLE, STRIDE
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, advanced, cross, largest, left_of, minus, plus, times

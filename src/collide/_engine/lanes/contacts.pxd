@@ -6,8 +6,7 @@
 # both shapes are shrunk about their centres until they only touch: what is left of each still lies
 # in it.
 
-from collide._engine.base.allowances cimport NEAR, PADDING, TOLERANCE
-from collide._engine.base.constants cimport MIN_MAGNITUDE
+from collide._engine.base.constants cimport MIN_MAGNITUDE, NEAR, PADDING, TOLERANCE
 from collide._engine.lanes.lanes cimport (
     Bounds, Lanes, Mask, Vecs, Verdicts, absolute, any_lane, at_most, below, bounds_are_apart,
     bounds_are_clean, bounds_tolerance, clamped, higher, is_upright, is_zero, lower, no_lanes, pick,

@@ -6,8 +6,7 @@
 # edge. If the neighbouring vertices are clearly further, then by convexity so are all the rest, and
 # to round the few remaining pairs as it does gives its very bits.
 
-from collide._engine.base.allowances cimport CLEARLY_NEAREST, PADDING, STRIDE
-from collide._engine.base.constants cimport MIN_MAGNITUDE, TINY
+from collide._engine.base.constants cimport CLEARLY_NEAREST, MIN_MAGNITUDE, PADDING, STRIDE, TINY
 from collide._engine.lanes.contacts cimport rings_hold, shared_by_rings
 from collide._engine.lanes.lanes cimport (
     Bounds, Lanes, Mask, Vecs, Verdicts, any_lane, below, bounds_tolerance, clamped, equal, is_zero,

@@ -5,7 +5,7 @@
 # never mix, so a row has the same bits at any width. A single pair fills all the lanes.
 
 from collide._engine.base.aabb cimport AABB
-from collide._engine.base.allowances cimport TOLERANCE
+from collide._engine.base.constants cimport TOLERANCE
 from collide._engine.base.vec cimport Vec, vec
 
 

@@ -11,8 +11,7 @@
 
 from libc.math cimport INFINITY
 
-from collide._engine.base.allowances cimport MAX_RING
-from collide._engine.base.constants cimport MIN_MAGNITUDE
+from collide._engine.base.constants cimport MAX_RING, MIN_MAGNITUDE
 from collide._engine.lanes.lanes cimport (
     LANES, Bounds, Lanes, Mask, Vecs, absolute, at_most, below, higher, in_lane, is_zero,
     load_lanes, lower, pick, splat, v_dot, v_largest, v_left_of, v_minus, v_pick, v_times, vecs,

@@ -5,8 +5,7 @@
 # be crossed. If that happens well inside the edge and at a fair angle, `linear_toi.pxd` finds the
 # same side of the Minkowski difference, and the result is rounded here just as it is there.
 
-from collide._engine.base.allowances cimport PADDING, STRIDE, TOLERANCE
-from collide._engine.base.constants cimport MIN_MAGNITUDE, TINY
+from collide._engine.base.constants cimport MIN_MAGNITUDE, PADDING, STRIDE, TINY, TOLERANCE
 from collide._engine.lanes.contacts cimport Manifolds, set_stretch
 from collide._engine.lanes.lanes cimport (
     Lanes, Mask, Vecs, Verdicts, any_lane, at_most, below, bounds_are_clean, bounds_tolerance,

@@ -8,11 +8,10 @@
 
 from libc.math cimport INFINITY
 
-from collide._engine.base.allowances cimport (
-    LINE_GAP, MAX_EDGES_FOLLOWED, MAX_LANE_TURN, MAX_RING, MAX_STEPS_ON_EDGE, NEAR, STRIDE,
-    TOLERANCE, TURNING_GAP,
+from collide._engine.base.constants cimport (
+    LINE_GAP, MAX_EDGES_FOLLOWED, MAX_LANE_TURN, MAX_RING, MAX_STEPS_ON_EDGE, MIN_MAGNITUDE, NEAR,
+    STRIDE, TOLERANCE, TURNING_GAP,
 )
-from collide._engine.base.constants cimport MIN_MAGNITUDE
 from collide._engine.base.rotation cimport small_axis
 from collide._engine.base.vec cimport Vec
 from collide._engine.lanes.lanes cimport (

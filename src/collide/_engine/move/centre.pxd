@@ -9,7 +9,7 @@ from libc.math cimport INFINITY
 from libc.stdlib cimport free, qsort
 
 from collide._engine.base.aabb cimport AABB, centre_of, grown, point_box
-from collide._engine.base.allowances cimport LIFT, SKIN, SLOP, STRIDE
+from collide._engine.base.constants cimport LIFT, SKIN, SLOP, STRIDE
 from collide._engine.base.memory cimport Buffer, append, new_buffer
 from collide._engine.base.vec cimport (
     Vec, advanced, greater, largest, minus, negated, sign, times, unit, vec,

@@ -7,8 +7,7 @@
 # mover may be.
 
 from collide._engine.base.aabb cimport AABB, longer_side, point_box
-from collide._engine.base.allowances cimport LIFT, MAX_NOISE_PUSH, MAX_ROUNDING_PUSH
-from collide._engine.base.constants cimport TINY
+from collide._engine.base.constants cimport LIFT, MAX_NOISE_PUSH, MAX_ROUNDING_PUSH, TINY
 from collide._engine.base.vec cimport (
     Vec, dot, greater, largest, length, lesser, plus, sign, times, unit, vec,
 )

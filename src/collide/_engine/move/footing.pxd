@@ -8,7 +8,7 @@
 from libc.math cimport INFINITY, fabs
 
 from collide._engine.base.aabb cimport grown, longer_side, point_box
-from collide._engine.base.allowances cimport NEAR, NEGLIGIBLE
+from collide._engine.base.constants cimport NEAR, NEGLIGIBLE
 from collide._engine.base.rotation cimport turned
 from collide._engine.base.vec cimport (
     Vec, cross, dot, greater, lesser, minus, negated, same, sign, times, vec,

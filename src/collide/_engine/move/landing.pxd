@@ -6,7 +6,7 @@
 
 from libc.math cimport INFINITY, fabs, nextafter
 
-from collide._engine.base.allowances cimport NEAR, PADDING
+from collide._engine.base.constants cimport NEAR, PADDING
 from collide._engine.base.expansion cimport error_of_sum
 from collide._engine.base.vec cimport Vec, cross, lesser, minus, negated, same, vec
 from collide._engine.contact.encounter cimport Pair, Touch, touch_at, with_skin

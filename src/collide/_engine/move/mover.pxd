@@ -13,7 +13,7 @@ from libc.stdlib cimport free
 from collide._engine.base.aabb cimport (
     AABB, box_holds, empty_box, grown, is_empty, longer_side, merged,
 )
-from collide._engine.base.allowances cimport (
+from collide._engine.base.constants cimport (
     LIFT, NEAR, NEGLIGIBLE, ONE_WAY_COSINE, PADDING, SKIN, SLOP, STRIDE, TOLERANCE,
 )
 from collide._engine.base.memory cimport Buffer, append, new_buffer

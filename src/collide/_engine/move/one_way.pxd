@@ -6,7 +6,7 @@
 
 from libc.math cimport INFINITY
 
-from collide._engine.base.allowances cimport NEAR, NEGLIGIBLE, ONE_WAY_COSINE
+from collide._engine.base.constants cimport NEAR, NEGLIGIBLE, ONE_WAY_COSINE
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, dot, greater, minus, negated, plus, right_of, same, times, unit, vec,

@@ -8,7 +8,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
 from collide._engine.base.aabb cimport AABB, centre_of, empty_box, grown, is_empty, longer_side
-from collide._engine.base.allowances cimport MAX_WALKER_PUSH, NEGLIGIBLE
+from collide._engine.base.constants cimport MAX_WALKER_PUSH, NEGLIGIBLE
 from collide._engine.base.rotation cimport Pose, posed, turned
 from collide._engine.base.vec cimport Vec, advanced, dot, largest, lesser, minus, same, times, vec
 from collide._engine.contact.solid cimport start_objects

@@ -7,8 +7,9 @@
 from libc.math cimport fabs
 
 from collide._engine.base.aabb cimport is_empty
-from collide._engine.base.allowances cimport MAX_SLIDE_TURNS, NEGLIGIBLE, SLIGHT_SLANT, SLOP
-from collide._engine.base.constants cimport PAIR_WORK, TINY
+from collide._engine.base.constants cimport (
+    MAX_SLIDE_TURNS, NEGLIGIBLE, PAIR_WORK, SLIGHT_SLANT, SLOP, TINY,
+)
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, cross, dot, greater, largest, left_of, length, minus, plus, right_of, sign, times, unit,

@@ -8,7 +8,7 @@
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t
 
-from collide._engine.base.allowances cimport ARC_STRIDE, NEAR, NEGLIGIBLE, SLOP, STRIDE
+from collide._engine.base.constants cimport ARC_STRIDE, NEAR, NEGLIGIBLE, SLOP, STRIDE
 from collide._engine.base.vec cimport (
     Vec, advanced, clamp, cross, dot, greater, largest, left_of, lesser, minus, negated, plus,
     right_of, sign, times, unit, vec,

@@ -6,7 +6,7 @@
 
 from libc.math cimport INFINITY
 
-from collide._engine.base.constants cimport NEAR, NEGLIGIBLE, ONE_WAY_COSINE
+from collide._engine.base.constants cimport NEAR, NEGLIGIBLE, ONE_WAY_COSINE, SKIN
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport (
     Vec, advanced, dot, greater, minus, negated, plus, right_of, same, times, unit, vec,
@@ -71,6 +71,7 @@ cdef inline int is_one_way_surface(const Encounter* encounter, const Pair* pair,
     cdef Vec side = pair.entry.one_way
     cdef double tolerance = tolerance_for(pair.fixed.box, pair.moving.box)
     cdef Manifold contact
+    noise = greater(noise, NEAR * SKIN * tolerance)  # A point may not have met this piece yet.
     # A round foot reaches below the corner that it rests on, and a round object has no faces.
     cdef bint came_from_above = dot(normal, side) > NEGLIGIBLE and (
         stands_on_it or height_over(shape, vec(0, 0), pair.fixed, side) >= -noise)

@@ -100,6 +100,7 @@ class Level:
         self.solid = in_shapely(solids)
         floors, self.walls = floors_and_walls(self.solid)
         self.floors = np.append(floors, floors_and_walls(in_shapely(one_ways))[0])
+        self.one_way_corners = shapely.get_coordinates(in_shapely(one_ways))
         shapely.prepare([self.solid, self.walls])
 
         self.is_solid = np.arange(PLATFORMS) % 2 == 0
@@ -224,6 +225,10 @@ def judge(level, body, film):
     bodies = [boxes(at, -side, -HEIGHT - NOISE, side, 0) for at in places]
     passed = shapely.convex_hull(shapely.geometrycollections(np.transpose(bodies)))
     has_reason = shapely.intersects(level.walls, np.where(walks & stands, ahead, passed))
+    if body == "capsule":  # From wholly above, a round foot meets a one-way corner as it would any.
+        for i in np.flatnonzero(held_up & ~has_reason & ~stood):
+            below = level.one_way_corners[level.one_way_corners[:, 1] >= film.start[i, 1]]
+            has_reason[i] = shapely.intersects_xy(passed[i], below).any()
 
     x, y = film.end.T
     faults = {

@@ -1,6 +1,6 @@
 """The small records that World returns."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, final
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class _SlideFields(NamedTuple):
     hits: "list[SweepHit]"
 
 
+@final
 @public
 class Slide(_SlideFields):
     """Where an object ended up, and a list with a SweepHit for each wall that it met.

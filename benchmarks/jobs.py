@@ -2,11 +2,12 @@
 
 import math
 
+import numpy as np
 import shapely
 
 from benchmarks import scenes
 from benchmarks.harness import Race, row
-from collide import Polygon
+from collide import Polygon, Rect, World, contains
 from examples import packing, planner
 
 
@@ -21,7 +22,9 @@ def shapely_first_collisions(candidates, traffic, road):
 
 @row("job: planner, 128 trajectories of 40 poses, 50 cars and a road", 20)
 def plan():
-    boxes, kerb = (planner.make_candidates(), planner.make_traffic()), planner.make_road()
+    boxes, along = (planner.make_candidates(), planner.make_traffic()), np.linspace(-120, 320, 221)
+    middle, half_width = np.column_stack([along, planner.bend(along)]), (0, 7)
+    kerb = np.vstack([middle - half_width, (middle + half_width)[::-1]])
     road, prepared = Polygon(kerb), shapely.Polygon(kerb)
     shapely.prepare(prepared)
     return Race(
@@ -37,6 +40,44 @@ def posed(vertices, x, y, angle):
 
 def shapely_at(geometry, x, y, angle):
     return shapely.transform(geometry, lambda vertices: posed(vertices, x, y, angle))
+
+
+class Sheet:
+    def __init__(self, outlines, poses, side):
+        self.border = Rect(0, 0, side, side)
+        self.pieces = [Polygon(outline) for outline in outlines]
+        self.world = World()
+        self.ids = [
+            self.world.add(piece, x=x, y=y, angle=angle)
+            for piece, (x, y, angle) in zip(self.pieces, poses, strict=True)
+        ]
+
+    def try_move(self, i, x, y, angle):
+        placed, id_ = self.pieces[i].at(x, y, angle), self.ids[i]
+        if not contains(self.border, placed):
+            return False
+        if len(self.world.query(placed, ignore=id_, touching=False)):
+            return False
+        self.world.move(id_, x, y, angle)
+        return True
+
+
+def anneal(sheet, poses, moves):
+    """The poses after shaking the pieces down, one at a time, ever more gently."""
+    rng = np.random.default_rng(1)
+    heat = np.geomspace(1, 0.05, moves)
+    shakes = rng.normal(0, 0.4, (moves, 3)) * heat[:, None]
+    # Metropolis's rule, with height as the energy: a rise is taken only now and then.
+    taken = shakes[:, 1] < rng.exponential(0.05 * heat)
+    chosen = rng.integers(0, len(poses), moves)
+
+    poses = list(poses)
+    for i, (dx, dy, turn) in zip(chosen[taken].tolist(), shakes[taken].tolist(), strict=True):
+        x, y, angle = poses[i]
+        pose = x + dx, y + dy, angle + turn
+        if sheet.try_move(i, *pose):
+            poses[i] = pose
+    return poses
 
 
 class ShapelySheet:
@@ -72,9 +113,9 @@ class ShapelySheet:
 def pack():
     outlines, (poses, side) = packing.make_outlines(200), packing.loose_layout(200)
     # Start half-way through a run: early on, the pieces are too far apart to be in the way.
-    poses = packing.anneal(packing.Sheet(outlines, poses, side), poses, 30_000)
+    poses = anneal(Sheet(outlines, poses, side), poses, 30_000)
 
-    def anneal(sheet):
-        return lambda: packing.anneal(sheet(outlines, poses, side), poses, 5000)
+    def job(sheet):
+        return lambda: anneal(sheet(outlines, poses, side), poses, 5000)
 
-    return Race(anneal(packing.Sheet), {"shapely": anneal(ShapelySheet)})
+    return Race(job(Sheet), {"shapely": job(ShapelySheet)})

@@ -1,4 +1,4 @@
-"""Draw the ratios that `python -m benchmarks --json FILE` saved."""
+"""Draw the rows of docs/performance.md, from what `python -m benchmarks --json FILE` saved."""
 
 import argparse
 import json
@@ -10,16 +10,18 @@ from matplotlib.ticker import NullLocator
 
 from benchmarks.report import number
 
+MANUAL = Path("docs/performance.md")
 FASTER, SLOWER = "#2b7bba", "#d1603d"
 
 
 def races_with_peers(rows):
-    """Each race against another library, as (name, peer, ratio), the largest gain first."""
-    races = []
-    for row in rows:
-        peer = min(row["peers"], key=row["peers"].get, default=None)
-        if peer and not peer.startswith("ourselves"):
-            races.append((row["name"], peer, row["ratio"]))
+    """Each race in the manual's table, as (name, peer, ratio), the largest gain first."""
+    manual = MANUAL.read_text(encoding="utf-8")
+    races = [
+        (row["name"], min(row["peers"], key=row["peers"].get), row["ratio"])
+        for row in rows
+        if f"| {row['name']} |" in manual
+    ]
     return sorted(races, key=lambda race: -race[2])
 
 
@@ -33,7 +35,7 @@ def draw(races):
         axes.text(max(ratio, 1) * 1.06, place, f"{number(ratio)}x  {peer}", va="center", size=8)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_xscale("log")
-    ticks = [0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500]
+    ticks = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500]
     axes.set_xticks(ticks, [f"{tick}x" for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlim=(min(*ratios, 1) * 0.8, max(ratios) * 6), ylim=(len(races), -1))

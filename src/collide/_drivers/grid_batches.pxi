@@ -66,9 +66,11 @@ cdef int cast_rays_at_grid(const Geom* grid, const Ray* rays, int count, long lo
         if not in_block or block.is_unsure[i]:
             cast_at_part(grid, rays + i, index, hits + i)
             continue
+        if block.distance[i] == INFINITY:  # and its cell is not set
+            continue
         named = index if index >= 0 else cell_index(grid.cells, <int>block.cell[1][i],
                                                     <int>block.cell[0][i])
-        if block.distance[i] < INFINITY and beats(block.distance[i], named, hits + i):
+        if beats(block.distance[i], named, hits + i):
             hits[i].reached, hits[i].index = block.distance[i], named
             hits[i].normal = vec(block.normal[0][i], block.normal[1][i])
     return 0

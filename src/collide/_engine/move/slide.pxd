@@ -30,6 +30,7 @@ from collide._engine.move.mover cimport (
 
 cdef enum:
     MAX_APPROACHES = 8  # each leg is 14 digits finer than the last, and coordinates span 100
+    TURNS_PER_MILESTONE = 8
 
 
 cdef inline int slide_mover(Mover* mover, Vec motion) except -1 nogil:
@@ -94,7 +95,7 @@ cdef inline int settle(Mover* mover, Vec leg) except -1 nogil:
 
 
 cdef inline int follow_walls(Mover* mover, Vec motion) except -1 nogil:
-    cdef Vec rest = motion, before_turn = vec(0, 0)
+    cdef Vec rest = motion, before_turn = vec(0, 0), milestone = mover.pose.position
     cdef Py_ssize_t hits_before_turn = 0
     cdef double fraction
     cdef int turns = 0
@@ -102,6 +103,11 @@ cdef inline int follow_walls(Mover* mover, Vec motion) except -1 nogil:
     while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
         if fraction == 1 or (fraction == 0 and largest(before_turn) > 0):
             return report_stop(mover, unit(rest), fraction)
+        # In a noisy corner, each short leg can be undone by the push-out that follows it.
+        if turns % TURNS_PER_MILESTONE == 0:
+            if largest(minus(mover.pose.position, milestone)) <= noise_of(mover):
+                return report_stop(mover, unit(rest), fraction)
+            milestone = mover.pose.position
         # A face that it followed for no more than noise was only the side of a ledge, so the turn
         # that it made there is taken back.
         if largest(before_turn) > 0 and 0 < fraction * length(rest) <= noise_of(mover):

@@ -243,3 +243,13 @@ def test_a_bad_row_moves_none_of_them():
         with pytest.raises(ValueError, match=complaint):
             world.slide(ids, motions)
     assert world.pose(ids)[:, 0].tolist() == [0, 9e49]
+
+
+@pytest.mark.parametrize("level", ["float32 turned", "recentred"])
+@pytest.mark.parametrize("name", ["box", "ball", "cart"])
+def test_a_walk_into_noisy_corners_ends_and_is_not_stuck(name, level):
+    rng, level = seeded("noisy walk", name, level), LEVELS[level]
+    cells = [*RIM, *map(tuple, tile_cells(rng, SIDE - 2, 0.2)[1:] + 1)]
+    world, mover = level.world(cells, name, (1.5, 1.5))
+    motions = any_heading(rng, 5000) * rng.choice([0.01, 0.3, 1, 3], (5000, 1))
+    assert not world.walk(np.full(5000, mover), motions @ level.axes).stuck.any()

@@ -33,6 +33,11 @@ cdef enum:
     TURNS_PER_MILESTONE = 8
 
 
+cdef struct Turns:
+    int count
+    Vec milestone  # where the mover was a few turns ago
+
+
 cdef inline int slide_mover(Mover* mover, Vec motion) except -1 nogil:
     push_out(mover)
     if largest(motion) > 0:
@@ -95,19 +100,15 @@ cdef inline int settle(Mover* mover, Vec leg) except -1 nogil:
 
 
 cdef inline int follow_walls(Mover* mover, Vec motion) except -1 nogil:
-    cdef Vec rest = motion, before_turn = vec(0, 0), milestone = mover.pose.position
+    cdef Vec rest = motion, before_turn = vec(0, 0)
     cdef Py_ssize_t hits_before_turn = 0
     cdef double fraction
-    cdef int turns = 0
+    cdef Turns turns = Turns(0, mover.pose.position)
     lean_on_wall(mover, &rest)
     while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
-        if fraction == 1 or (fraction == 0 and largest(before_turn) > 0):
+        if (fraction == 1 or (fraction == 0 and largest(before_turn) > 0)
+                or goes_nowhere(mover, &turns)):
             return report_stop(mover, unit(rest), fraction)
-        # In a noisy corner, each short leg can be undone by the push-out that follows it.
-        if turns % TURNS_PER_MILESTONE == 0:
-            if largest(minus(mover.pose.position, milestone)) <= noise_of(mover):
-                return report_stop(mover, unit(rest), fraction)
-            milestone = mover.pose.position
         # A face that it followed for no more than noise was only the side of a ledge, so the turn
         # that it made there is taken back.
         if largest(before_turn) > 0 and 0 < fraction * length(rest) <= noise_of(mover):
@@ -138,11 +139,20 @@ cdef inline int lean_on_wall(Mover* mover, Vec* motion) except -1 nogil:
     return 0
 
 
-cdef inline int is_out_of_turns(Mover* mover, int* turns) except -1 nogil:
-    turns[0] += 1
-    mover.is_stuck |= turns[0] >= MAX_SLIDE_TURNS
+cdef inline int is_out_of_turns(Mover* mover, Turns* turns) except -1 nogil:
+    turns.count += 1
+    mover.is_stuck |= turns.count >= MAX_SLIDE_TURNS
     check_interrupt(PAIR_WORK)
-    return turns[0] >= MAX_SLIDE_TURNS
+    return turns.count >= MAX_SLIDE_TURNS
+
+
+cdef inline bint goes_nowhere(const Mover* mover, Turns* turns) noexcept nogil:
+    """In a noisy corner, each short leg can be undone by the push-out that follows it."""
+    if turns.count % TURNS_PER_MILESTONE:
+        return False
+    cdef Vec progress = minus(mover.pose.position, turns.milestone)
+    turns.milestone = mover.pose.position
+    return largest(progress) <= noise_of(mover)
 
 
 cdef inline int deflect(Mover* mover, Vec motion, double fraction, Vec* rest) except -1 nogil:

@@ -25,7 +25,9 @@ from collide._engine.move.mover cimport (
     Mover, faces_under, is_blocked, next_real_face, noise_of, note_wall,
 )
 from collide._engine.move.platforms cimport carry, catch_on_lift, lift_below, push_or_crush
-from collide._engine.move.slide cimport advance, deflect, finish_move, is_out_of_turns, report_stop
+from collide._engine.move.slide cimport (
+    Turns, advance, deflect, finish_move, goes_nowhere, is_out_of_turns, report_stop,
+)
 from collide._engine.world.entry cimport Entry
 
 
@@ -152,7 +154,7 @@ cdef inline int move_vertically(Walker* walker, double rise) except -1 nogil:
     cdef Mover* mover = walker.mover
     cdef Vec motion = times(walker.gait.up, rise), rest = motion
     cdef double fraction
-    cdef int turns = 0
+    cdef Turns turns = Turns(0, mover.pose.position)
     cdef Face ceiling
     while advance(mover, rest, &fraction) and not is_out_of_turns(mover, &turns):
         if rise < 0 and find_footing(walker):
@@ -160,7 +162,7 @@ cdef inline int move_vertically(Walker* walker, double rise) except -1 nogil:
         if rise > 0 and find_level_face(walker, negated(walker.gait.up), &ceiling):
             note_wall(mover, &ceiling, fraction)
             return land(mover, ceiling.normal)
-        if fraction == 0 and turns > 1:
+        if (fraction == 0 and turns.count > 1) or goes_nowhere(mover, &turns):
             report_stop(mover, unit(rest), 0)
             break
         if not deflect(mover, motion, fraction, &rest):
@@ -248,7 +250,8 @@ cdef inline int walk_sideways(Walker* walker, double run, bint keeps_to_floor) e
     cdef Vec forward = times(left_of(walker.gait.up), sign(run))
     cdef double rest = fabs(run), goal = dot(mover.pose.position, forward) + rest, stride, before
     cdef bint is_stopped
-    cdef int turns = 0, idle_turns = 0
+    cdef Turns turns = Turns(0, mover.pose.position)
+    cdef int idle_turns = 0
     cdef Way way
     while rest > 0 and not is_out_of_turns(mover, &turns):
         is_stopped = is_blocked(mover, forward)

@@ -248,7 +248,8 @@ cdef inline int walk_sideways(Walker* walker, double run, bint keeps_to_floor) e
     """`run` is towards left_of(up)."""
     cdef Mover* mover = walker.mover
     cdef Vec forward = times(left_of(walker.gait.up), sign(run))
-    cdef double rest = fabs(run), goal = dot(mover.pose.position, forward) + rest, stride, before
+    cdef double rest = fabs(run), goal = dot(mover.pose.position, forward) + rest, stride
+    cdef double least_rest = rest  # a push-out can undo a leg, so only a new best is progress
     cdef bint is_stopped
     cdef Turns turns = Turns(0, mover.pose.position)
     cdef int idle_turns = 0
@@ -270,8 +271,9 @@ cdef inline int walk_sideways(Walker* walker, double run, bint keeps_to_floor) e
                 break
         elif not (walker.is_grounded and walker.gait.step > 0 and step_up(walker, forward, rest)):
             return stop_at_wall(walker, forward, 1 - rest / fabs(run), keeps_to_floor)
-        before, rest = rest, goal - dot(mover.pose.position, forward)
-        idle_turns = idle_turns + 1 if before - rest <= mover.touches.tolerance else 0
+        rest, idle_turns = goal - dot(mover.pose.position, forward), idle_turns + 1
+        if least_rest - rest > greater(mover.touches.tolerance, SLOP * mover.slop):
+            least_rest, idle_turns = rest, 0
         if rest <= mover.touches.tolerance:
             break
     return 0

@@ -44,8 +44,6 @@ GCC_FLAGS = [
 GCC_FAST = ["-O3", "-g0"]
 # A loop is vectorised only if everything that it calls is inlined.
 GCC_INLINED = ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
-# Most blocks are full, so a second, narrower copy of each loop for the last rows would be waste.
-GCC_INLINED += ["--param=vect-epilogues-nomask=0"]
 # The core is one large unit, in which gcc would stop inlining long before it reached the small hot
 # functions. The second limit keeps it from spending that room on large ones. Clang ignores both.
 GCC_CORE = ["--param=inline-unit-growth=400", "--param=max-inline-insns-single=100"]

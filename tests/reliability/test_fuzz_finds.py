@@ -56,3 +56,11 @@ def test_a_slide_among_pieces_that_all_touch_ends(finds):
 def test_the_distance_to_a_very_long_edge_is_the_same_with_and_without_an_index(finds):
     placed, scene = finds["long_edge"]
     assert distance(placed, scene).tolist() == [distance(shape, scene) for shape in placed]
+
+
+def test_the_far_end_of_a_long_edge_does_not_round_a_gap_away():
+    stick, tower = collide.Segment(998, 1002, 996, 1001), collide.Rect(996, 997, 0, -3.5e38)
+    sticks = collide.Segments([[998, 1002, 996, 1001]] * 9)
+    assert collide.distance(stick, tower) == pytest.approx(4)
+    assert collide.distance(sticks, tower).tolist() == [collide.distance(stick, tower)] * 9
+    assert collide.signed_distance(stick, tower).distance == pytest.approx(4)

@@ -289,16 +289,27 @@ cdef inline void start_nearest(ClosestPair* best, const Geom* a, const Geom* b, 
     best.slack = 64 * EPSILON * lesser(magnitude(a.box), magnitude(b.box))
 
 
+cdef inline double at_least_box_gap(double gap, AABB a, AABB b) noexcept nogil:
+    """The far end of a very long edge can round a gap away. The indexes prune by the AABBs' gap,
+    so a result that is clearly below it would depend on what was pruned."""
+    cdef double squared = squared_gap(a, b)
+    if gap * gap >= squared:
+        return gap
+    return greater(gap, sqrt(squared) * (1 - 32 * EPSILON)
+                   - 32 * EPSILON * lesser(magnitude(a), magnitude(b)))
+
+
 cdef inline double distance_within(const Geom* a, const Geom* b, double limit) except -1 nogil:
     """The distance if it is at most `limit`; else some larger number."""
     cdef ClosestPair best
+    cdef double gap
     if is_empty(a.box) or is_empty(b.box):
         return INFINITY
     if meets(a, b):
         return 0
     if are_small(a, b):
-        return clearance(lesser(to_edges(a, b).squared, to_edges(b, a).squared),
-                         a.radius + b.radius)
+        gap = clearance(lesser(to_edges(a, b).squared, to_edges(b, a).squared), a.radius + b.radius)
+        return at_least_box_gap(gap, a.box, b.box)
     start_nearest(&best, a, b, limit, False)
     search_closest(a, 0, b, 0, &best)
     return greater(best.gap, TINY) if best.found else INFINITY

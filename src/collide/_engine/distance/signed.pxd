@@ -24,7 +24,8 @@ from collide._engine.base.vec cimport (
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
 from collide._engine.distance.distance cimport (
-    ClosestPair, Feature, are_small, distance_within, search_closest, start_nearest, to_edges,
+    ClosestPair, Feature, are_small, at_least_box_gap, distance_within, search_closest,
+    start_nearest, to_edges,
 )
 from collide._engine.distance.edge cimport clearance, inverse_square, squared_to_edge
 from collide._engine.distance.neighbours cimport discs_gap
@@ -88,7 +89,9 @@ cdef inline SignedGap small_shapes_gap(const Geom* a, const Geom* b) noexcept no
     cdef bint of_b = reverse.squared < nearest.squared
     if of_b:
         a, b, nearest = b, a, reverse
-    cdef SignedGap gap = SignedGap(clearance(nearest.squared, a.radius + b.radius), normal_towards(
+    cdef double apart = at_least_box_gap(clearance(nearest.squared, a.radius + b.radius), a.box,
+                                         b.box)
+    cdef SignedGap gap = SignedGap(apart, normal_towards(
         vertex_at(a, nearest.vertex), edge_start(b, nearest.edge), edge_end(b, nearest.edge)))
     return gap if of_b else reversed_gap(gap)
 

@@ -108,6 +108,14 @@ cdef int make_shortlists(const SceneGrid* grid, Block* movers, const SweepRows* 
     return 0
 
 
+ctypedef int (*ShortlistMaker)(const SceneGrid*, Block*, const SweepRows*,
+                               Shortlist*) except -1 nogil
+
+# A call through this pointer cannot be inlined. So the large arrays are off the stack before the
+# sweeps begin, which in a thread of 128 KiB need the room.
+cdef volatile size_t shortlist_maker = <size_t><void*>make_shortlists
+
+
 cdef int sweep_shortlist(const SceneGrid* grid, const Geom* mover, const Motion* motion,
                          const Shortlist* shortlist, Hit* hit) except -1 nogil:
     """It searches the whole scene if the list proves too short."""
@@ -143,7 +151,7 @@ cdef int sweep_many(const Scene* scene, Block* movers, SweepRows* rows) except -
     if movers.source.vertex_count:  # then their bounds come cheaply, a block at a time
         find_scene_grid(&grid, &own)
     if grid.grid != NULL:
-        make_shortlists(&grid, movers, rows, lists)
+        (<ShortlistMaker><void*>shortlist_maker)(&grid, movers, rows, lists)
     for row in range(rows.count):
         rows.hits[row], own.scope.ignore = no_hit(1), rows.ignored[row]
         if rows.is_present[row] and not meets_nothing(lists + row):

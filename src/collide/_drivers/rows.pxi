@@ -11,6 +11,7 @@ from collide._engine.base.constants cimport (
 from collide._engine.base.rotation cimport Pose
 from collide._engine.base.signals cimport check_interrupt
 from collide._engine.base.vec cimport Vec, vec
+from collide._engine.distance.distance cimport at_least_box_gap
 from collide._engine.grid.clearance cimport expect_rays
 from collide._engine.grid.grid cimport lattice_of
 from collide._engine.grid.masks cimport have_same_cell_size
@@ -314,8 +315,11 @@ cdef int filter_block(Block* a, Block* b, int count, Rule rule, unsigned char* o
 cdef void measure_block(Block* a, Block* b, int count, unsigned char* out, double* distances,
                         int* codes) noexcept nogil:
     """For rows whose vertices fit in a block: see `filter_outlines`."""
+    cdef int row
     loops.filter_quickly(a, b, count, rule_of(True, 0), out)
     loops.filter_outlines(a, b, count, rule_of(True, 0), out, distances, codes)
+    for row in range(count):
+        distances[row] = at_least_box_gap(distances[row], bounds_in(a, row), bounds_in(b, row))
 
 
 cdef inline bint is_placed_compound(const Block* block, int row) noexcept nogil:

@@ -8,7 +8,7 @@ from collide._engine.base.constants cimport SMALL_OUTLINE
 from collide._engine.base.vec cimport Vec, either, vec
 from collide._engine.contact.contact cimport contact_of_meeting
 from collide._engine.contact.manifold cimport Manifold
-from collide._engine.distance.distance cimport at_least_box_gap, geom_closest_points
+from collide._engine.distance.distance cimport geom_closest_points
 from collide._engine.distance.edge cimport foot_on_edge, step_to_surfaces
 from collide._engine.distance.signed cimport limited_distance
 from collide._engine.lanes.one_pair cimport find_clear_shared_point
@@ -17,7 +17,7 @@ from collide._engine.overlap.rule cimport rule_of
 from collide._engine.shape.fields cimport radius_in
 from collide._engine.shape.geom cimport Geom
 from collide._simd.block cimport (
-    BLOCK_ROWS, HIT, MISS, UNSURE, Block, bounds_in, fields_in, next_vertex, vertex_in,
+    BLOCK_ROWS, HIT, MISS, UNSURE, Block, fields_in, next_vertex, vertex_in,
 )
 from collide._simd.interface cimport ContactRows
 
@@ -75,8 +75,7 @@ cdef class DistanceBatch(Batch):
             if answers[row] == UNSURE:
                 answers[row] = meets(row_geom(blocks, row), row_geom(blocks + 1, row))
         for row in range(count):
-            out[row] = at_least_box_gap(out[row], bounds_in(blocks, row),
-                                        bounds_in(blocks + 1, row)) * (answers[row] == MISS)
+            out[row] *= answers[row] == MISS
             out[row] = INFINITY if out[row] > self.limit else out[row]
         if blocks[0].any_absent or blocks[1].any_absent:
             for row in range(count):
